@@ -1,0 +1,1 @@
+"""From YAML files, presets and overrides to a validated config."""

@@ -1,0 +1,38 @@
+"""The experiments. Each folder here is one, and is found by being here."""
+
+from __future__ import annotations
+
+import pkgutil
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """A folder's `__init__.py` holds one of these as `EXPERIMENT`, and imports nothing else.
+
+    The rest is loaded when it is needed:
+
+    - `config.Config`, a `RunConfig`
+    - `tasks.plan(config) -> Plan`
+    - `tables.tabulate(plan, results) -> Results`, with one result per task, in order
+    - `report.describe(run) -> Report`
+    """
+
+    name: str
+    about: str
+    source: Literal["data", "run"] | None = None
+    """Whether it takes `--data` (which sets `data.path`) or `--run` (which sets `run`)."""
+
+    def part(self, module: Literal["config", "tasks", "tables", "report"]) -> ModuleType:
+        return import_module(f"{__name__}.{self.name.replace('-', '_')}.{module}")
+
+
+@cache
+def experiments() -> dict[str, Experiment]:
+    folders = (found.name for found in pkgutil.iter_modules(__path__) if found.ispkg)
+    found = [import_module(f"{__name__}.{folder}").EXPERIMENT for folder in folders]
+    return {experiment.name: experiment for experiment in found}

@@ -1,0 +1,48 @@
+"""What a report says. All strings are plain text: the page, the figures and the terminal each escape them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+    in_terminal: bool = True
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    """The file name under figures/. Never made from a user's label."""
+    caption: str
+    draw: Callable[[matplotlib.figure.Figure], None]
+    inches: tuple[float, float] = (7.0, 3.2)
+
+
+@dataclass(frozen=True)
+class Report:
+    """The page shows the run's finding, then the cautions, tables, figures and methods."""
+
+    title: str
+    tables: Sequence[Table]
+    figures: Sequence[Figure]
+    methods: Sequence[str]
+    """Paragraphs, made from the resolved config."""
+    cautions: Sequence[str] = ()
+    """What a reader must know before using the numbers. Also shown in the terminal."""
+    stamp: str = ""
+    """Printed on every figure, for instance "synthetic data"."""
+
+
+def number(value: float | None, spec: str = ".3f", missing: str = "none") -> str:
+    """Format a value that may not exist."""
+    return missing if value is None or value != value else format(value, spec)

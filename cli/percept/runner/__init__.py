@@ -1,0 +1,1 @@
+"""Runs any experiment: directories, progress, parallel work and checkpoints. It knows no model."""

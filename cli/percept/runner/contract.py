@@ -1,0 +1,70 @@
+"""What an experiment gives the runner. See docs/adding-an-experiment.md."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+
+    from percept.config.schema import RunConfig
+
+Arrays = Mapping[str, "np.ndarray"]
+ConfigT = TypeVar("ConfigT", bound="RunConfig", covariant=True)
+InputsT = TypeVar("InputsT", covariant=True)
+
+
+class Task(Protocol):
+    """An independent piece of work: a frozen dataclass of plain data that touches no files.
+
+    Its state is any pytree of numeric arrays with a fixed structure. The runner may save it after any
+    `advance` and hand it back, as NumPy arrays, to another thread, process or machine. So each method
+    sets its own precision and derives its keys from the seed, the task's identity and `chunk`.
+    The runner may still be reading a state that it has handed over: do not donate or change it.
+    """
+
+    @property
+    def chunks(self) -> int:
+        """How many times to call `advance`. Each call should last about a second, or less."""
+
+    def start(self) -> Any: ...
+
+    def advance(self, state: Any, chunk: int) -> Any: ...
+
+    def finish(self, state: Any) -> Arrays: ...
+
+
+@dataclass(frozen=True)
+class Plan(Generic[ConfigT, InputsT]):
+    """A validated run that has not started. Making one reads the inputs, but computes and writes nothing."""
+
+    config: ConfigT
+    """With every choice made, so that it repeats the run."""
+    tasks: Sequence[Task]
+    inputs: InputsT
+    """Whatever `tabulate` needs besides the config and the tasks' results."""
+    task_bytes: int
+    """Estimated peak memory of the largest task."""
+    files: Sequence[Path] = ()
+    """The input files. Their hashes go in the manifest, and resuming checks them."""
+    notices: Sequence[str] = ()
+    """Shown before work starts."""
+
+
+@dataclass(frozen=True)
+class Results:
+    """What a finished run stores."""
+
+    finding: str
+    """The result in a sentence or two. It leads the report."""
+    headline: Mapping[str, float | None]
+    """A few named numbers, the main one first, for grids and the run history."""
+    tables: Mapping[str, pd.DataFrame]
+    summary: Mapping[str, Any] = field(default_factory=dict)
+    """Further JSON values. Use None, never NaN, for a value that does not exist."""
+    arrays: Mapping[str, Arrays] = field(default_factory=dict)
+    """Each is stored as NAME.npz."""

@@ -1,0 +1,1 @@
+# Train S-CTRNNs.

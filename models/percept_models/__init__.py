@@ -1,0 +1,1 @@
+"""The three models. Arrays in, arrays out: no files, printing or global settings."""

@@ -1,0 +1,1 @@
+"""The S-CTRNN with Bayesian inference of Tsfasman et al. (2022)."""

@@ -1,0 +1,32 @@
+"""The regression index, the paper's measure of central tendency. Needs no JAX."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Lines(NamedTuple):
+    """Least-squares lines of response on stimulus, one per cell."""
+
+    slope: NDArray[np.float64]
+    intercept: NDArray[np.float64]
+
+
+def fit_lines(
+    cell: NDArray[np.integer], stimulus: NDArray[np.floating], response: NDArray[np.floating]
+) -> Lines:
+    """Cells are numbered from 0 with no gaps, and each has at least two different stimuli."""
+    count = np.bincount(cell)
+    mean_stimulus = np.bincount(cell, stimulus) / count
+    mean_response = np.bincount(cell, response) / count
+    centred = stimulus - mean_stimulus[cell]
+    slope = np.bincount(cell, centred * (response - mean_response[cell])) / np.bincount(cell, centred**2)
+    return Lines(slope, mean_response - slope * mean_stimulus)
+
+
+def regression_index(
+    cell: NDArray[np.integer], stimulus: NDArray[np.floating], response: NDArray[np.floating]
+) -> NDArray[np.float64]:
+    """One minus each cell's slope: 0 is veridical, 1 is the same answer to every stimulus."""
+    return 1 - fit_lines(cell, stimulus, response).slope

@@ -1,0 +1,32 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    """The folder of other people's data, which is not part of the project."""
+    folder = os.environ.get("PERCEPT_REFERENCE_DATA")
+    if not folder:
+        pytest.skip("PERCEPT_REFERENCE_DATA is not set")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True)
+def empty_working_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli():
+    """Run a command in this process: `cli("train", "--set", "networks=0").exit_code`."""
+    from typer.testing import CliRunner
+
+    from percept.commands.app import app
+
+    return lambda *words: CliRunner().invoke(app, [str(word) for word in words], catch_exceptions=False)
