@@ -1,4 +1,4 @@
-"""The failures that percept explains itself. Each message names the cause and, where there is one, the remedy."""
+"""The failures that percept explains itself. Each message names the cause and any remedy."""
 
 
 class PerceptError(Exception):
