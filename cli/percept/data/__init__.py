@@ -1,0 +1,1 @@
+"""Reading people's tables. Nothing here imports JAX, and `settings` imports no pandas."""

@@ -1,0 +1,103 @@
+"""The `data:` section of a config."""
+
+import re
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from percept.config.schema import InputPath, Many, Positive, Settings
+from percept.data.rules import parse_rule
+
+
+def _rule(text: str) -> str:
+    parse_rule(text)
+    return text
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, UnicodeError):
+        raise ValueError(f"{name!r} is not a text encoding; try utf-8, cp1252 or utf-16") from None
+    return name
+
+
+def _name_pattern(pattern: str) -> str:
+    fields = re.findall(r"\{(\w+)\}", pattern)
+    if not fields or len(set(fields)) < len(fields) or len(fields) + pattern.count("*") > 6:
+        raise ValueError("should be like 'sub-{subject}_*', with different names and at most six {} and *")
+    return pattern
+
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+"""The name of a column, or its position where `header` is false."""
+
+
+class TableSettings(Settings):
+    """Where a table is and how to read it."""
+
+    path: InputPath | None = None
+    """A CSV, TSV, text, Excel or Parquet file, a folder of them, or a glob such as `raw/**/*.csv`."""
+    keep: Many[Annotated[Name, AfterValidator(_rule)]] = Field([], max_length=100)
+    """Comparisons that a row must all pass, such as `Block > 2` or `Task != practice`."""
+    missing: Many[str] = Field([], max_length=100)
+    """Further values that mean "no response", such as `-1` or `timeout`. Those rows are dropped."""
+    file_name: Annotated[Name, AfterValidator(_name_pattern)] | None = None
+    """A pattern such as `sub-{subject}_*`. Each `{name}` in it becomes a column, cut from the file's name."""
+    header: bool = True
+    """With `false`, the columns have no names and are given by position, counting from 1."""
+    encoding: Annotated[str, AfterValidator(_encoding)] = "utf-8"
+    """The encoding of text files. Excel on Windows may write `cp1252` or `utf-16`."""
+    sheet: Many[str] = Field([], max_length=1000)
+    """The sheet, or sheets, to read from a workbook. The sheet's name is available as the column `sheet`."""
+    decimal: Literal["point", "comma"] | None = None
+    """The decimal mark. Needed only where a file leaves open whether 1,250 is more than a thousand."""
+    duplicates: Literal["stop", "keep", "drop"] = "stop"
+    """What to do about rows that seem to have been read twice."""
+    case: Literal["stop", "keep", "merge"] = "stop"
+    """What to do about labels that differ only in upper and lower case."""
+
+
+class TrialColumns(Settings):
+    """The column that holds each part of a trial. Case and padding do not matter."""
+
+    subject: Many[Name] | None = Field(["subject"], max_length=10)
+    """Who answered. `null` if the data are one person's."""
+    condition: Many[Name] | None = Field(["condition"], max_length=10)
+    """One column, or several whose labels are joined with `/`. `null` if there is one condition."""
+    stimulus: Name = "stimulus"
+    """The magnitude that was shown."""
+    response: Name = "response"
+    """The magnitude that was reproduced."""
+
+
+class Factors(Settings):
+    """Factors that bring stimuli and responses into the same unit."""
+
+    stimulus: Positive = 1.0
+    """Every stimulus is multiplied by this."""
+    response: Positive = 1.0
+    """Every response is multiplied by this."""
+
+
+class TrialSettings(TableSettings):
+    """The trials of a reproduction experiment. Without `path`, a synthetic study is used."""
+
+    columns: TrialColumns = Field(default_factory=TrialColumns)
+    """The column that holds each part of a trial."""
+    multiply: Factors = Field(default_factory=Factors)
+    """Factors that bring stimuli and responses into the same unit."""
+    period: Positive | None = None
+    """The full circle of a circular quantity, after `multiply`: 180 for orientation in degrees."""
+    offset: float = 0.0
+    """Added last to stimuli and responses, to make signed magnitudes positive."""
+    outliers: Literal["stop", "keep", "drop"] = "stop"
+    """What to do about wild values, such as a response above three times the largest stimulus."""
+    placeholders: Literal["stop", "keep", "drop"] = "stop"
+    """What to do about a pile of zeros, or of one code such as -1 or 999, among the responses."""
+    units: Literal["stop", "keep"] = "stop"
+    """What to do when responses seem to be in other units than the stimuli."""
+    wrapping: Literal["stop", "keep"] = "stop"
+    """What to do when errors seem to wrap around a circle and `period` is not set."""
+    flat_cells: Literal["stop", "drop"] = "stop"
+    """What to do about a cell with only one stimulus value, which has no regression index."""
