@@ -1,1 +1,35 @@
-"""percept."""
+"""percept: an experiment runner for three models of perception. See docs/python.md.
+
+Names are imported on first use, so that `import percept` and `percept --help` stay quick.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from percept.errors import InputError, PerceptError, RunError
+from percept.experiments import experiments as _experiments
+
+__all__ = ["InputError", "PerceptError", "RunError"]
+
+_HOMES = {
+    "Run": "percept.runner.stored",
+    "load_run": "percept.runner.stored",
+    "list_runs": "percept.runner.history",
+    "compare_runs": "percept.runner.history",
+    "resume": "percept.api",
+    "redraw": "percept.api",
+    "inspect": "percept.inspection",
+    "fetch": "percept.fetching",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    if experiment := _experiments().get(name.replace("_", "-")):
+        return import_module("percept.api").function_for(experiment)
+    raise AttributeError(f"module 'percept' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, *_HOMES, *(name.replace("-", "_") for name in _experiments())])

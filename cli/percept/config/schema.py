@@ -9,7 +9,7 @@ from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 Item = TypeVar("Item")
@@ -80,6 +80,12 @@ class Settings(BaseModel):
         use_attribute_docstrings=True,
         defer_build=True,
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_section(cls, values: Any) -> Any:
+        """YAML reads a section whose keys are all commented out as null."""
+        return {} if values is None else values
 
 
 class RunConfig(Settings):

@@ -20,15 +20,24 @@ class Experiment:
     - `tasks.plan(config) -> Plan`
     - `tables.tabulate(plan, results) -> Results`, with one result per task, in order
     - `report.describe(run) -> Report`
+    - optionally `stored.StoredRun`, a `Run` with methods of its own
     """
 
     name: str
     about: str
     source: Literal["data", "run"] | None = None
     """Whether it takes `--data` (which sets `data.path`) or `--run` (which sets `run`)."""
+    options: tuple[Literal["run", "quick"], ...] = ()
+    """Further options that each set the key of their name."""
+    builds_on: str | None = None
+    """The experiment whose newest run is the default `run`."""
 
-    def part(self, module: Literal["config", "tasks", "tables", "report"]) -> ModuleType:
-        return import_module(f"{__name__}.{self.name.replace('-', '_')}.{module}")
+    @property
+    def package(self) -> str:
+        return f"{__name__}.{self.name.replace('-', '_')}"
+
+    def part(self, module: Literal["config", "tasks", "tables", "report", "stored"]) -> ModuleType:
+        return import_module(f"{self.package}.{module}")
 
 
 @cache

@@ -46,3 +46,7 @@ class Report:
 def number(value: float | None, spec: str = ".3f", missing: str = "none") -> str:
     """Format a value that may not exist."""
     return missing if value is None or value != value else format(value, spec)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -37,3 +37,8 @@ def plain_log_ticks(axis: Axis) -> None:
 
     axis.set_major_formatter(StrMethodFormatter("{x:g}"))
     axis.set_minor_locator(NullLocator())
+
+
+def short(label: str, most: int = 24) -> str:
+    """A user's label, cut in the middle so that it cannot crowd out the plot."""
+    return label if len(label) <= most else f"{label[: most // 2]}…{label[1 - most // 2 :]}"

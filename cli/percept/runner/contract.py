@@ -39,6 +39,18 @@ class Task(Protocol):
 
 
 @dataclass(frozen=True)
+class Part:
+    """A whole run inside another, stored under parts/NAME."""
+
+    name: str
+    experiment: str
+    preset: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    builds_on: str | None = None
+    """The earlier part that is this one's `run`."""
+
+
+@dataclass(frozen=True)
 class Plan(Generic[ConfigT, InputsT]):
     """A validated run that has not started. Making one reads the inputs, but computes and writes nothing."""
 
@@ -53,6 +65,8 @@ class Plan(Generic[ConfigT, InputsT]):
     """The input files. Their hashes go in the manifest, and resuming checks them."""
     notices: Sequence[str] = ()
     """Shown before work starts."""
+    parts: Sequence[Part] = ()
+    """For an experiment made of others, which has no tasks. Its `tabulate` is given the parts' runs."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +78,7 @@ class Results:
     headline: Mapping[str, float | None]
     """A few named numbers, the main one first, for grids and the run history."""
     tables: Mapping[str, pd.DataFrame]
+    """The main one first: a grid joins that one over its points."""
     summary: Mapping[str, Any] = field(default_factory=dict)
     """Further JSON values. Use None, never NaN, for a value that does not exist."""
     arrays: Mapping[str, Arrays] = field(default_factory=dict)

@@ -1,0 +1,43 @@
+"""The command that every experiment gets."""
+
+import inspect
+import shlex
+import sys
+from collections.abc import Callable
+
+from percept.commands import options
+from percept.experiments import Experiment
+
+
+def command_for(experiment: Experiment) -> Callable[..., None]:
+    def command(
+        config: options.Config = None,
+        data: options.Data = None,
+        run: options.RunName = None,
+        quick: options.Quick = False,
+        assignments: options.Set = None,
+        grid: options.Grid = None,
+        seed: options.Seed = None,
+        out: options.Out = None,
+        jobs: options.Jobs = None,
+        cluster: options.Cluster = None,
+        dry_run: options.DryRun = False,
+        as_json: options.Json = False,
+    ) -> None:
+        from percept.commands.output import show_estimate, show_run
+        from percept.runner import launch
+        from percept.runner.job import Options
+
+        entries = options.overrides(assignments, grid, data=data, run=run, seed=seed, quick=quick or None)
+        how = Options(out and out.expanduser(), jobs, cluster, command=shlex.join(["percept", *sys.argv[1:]]))
+        if dry_run:
+            show_estimate(launch.estimate(experiment, config, entries, how), as_json)
+        else:
+            show_run(launch.start(experiment, config, entries, how), as_json)
+
+    # Typer reads the signature, so leaving a parameter out of it leaves the option out of the command.
+    absent = {"data", "run", "quick"} - {experiment.source, *experiment.options}
+    signature = inspect.signature(command)
+    offered = [parameter for name, parameter in signature.parameters.items() if name not in absent]
+    command.__signature__ = signature.replace(parameters=offered)  # type: ignore[attr-defined]
+    return command

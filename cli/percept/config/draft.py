@@ -1,0 +1,136 @@
+"""A config before validation: a file or preset, with overrides laid over it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from percept import limits
+from percept.config.messages import explain
+from percept.config.presets import presets
+from percept.config.schema import RunConfig
+from percept.config.yaml_text import Entry, Key, YamlText
+from percept.errors import InputError
+
+ConfigSource = str | os.PathLike[str] | Mapping[str, Any] | None
+
+
+def parse_assignment(option: str, assignment: str) -> Entry:
+    """`--set KEY=VALUE` or `--grid KEY=V1,V2`, read exactly as a file's `KEY: VALUE` is."""
+    name, equals, text = assignment.partition("=")
+    place, key = f"{option} {assignment[:80]}", tuple(name.strip().split("."))
+    if not equals or not all(key):
+        raise InputError(f"{place}: expected KEY=VALUE.")
+    if option == "--grid":
+        key, text = ("grid", *key), f"[{text}]"
+    document = YamlText(text, place, Path.cwd(), lines=False)
+    if document.root is None and text.strip():
+        raise InputError(f"{place}: the value is a YAML comment. Put quotes around it.")
+    return Entry(key, document.value(key), place)
+
+
+def keyword_entries(settings: Mapping[str, Any], place: str = "") -> list[Entry]:
+    """Python's form of `--set`. Keys may be dotted, and sections may be nested."""
+    return [Entry(tuple(name.split(".")), value, place) for name, value in settings.items()]
+
+
+class Draft:
+    def __init__(self, schema: type[RunConfig]) -> None:
+        self.schema = schema
+        self.values: dict[str, Any] = {}
+        self.places: dict[Key, str] = {}
+        self.grid: dict[Key, Entry] = {}
+        self.file: Path | None = None
+
+    @classmethod
+    def read(cls, schema: type[RunConfig], experiment: str, source: ConfigSource) -> Draft:
+        """`source` is a file, a preset's name, a mapping, or None for the experiment's own preset."""
+        draft = cls(schema)
+        if isinstance(source, Mapping):
+            return draft.update(keyword_entries(source))
+        shipped, name = presets(experiment), experiment if source is None else os.fspath(source)
+        path = Path(name).expanduser()
+        if source is not None and path.is_file():
+            draft.file = path.resolve()
+            try:
+                with path.open("rb") as file:
+                    document = YamlText(file.read(limits.CONFIG_BYTES + 1), name, draft.file.parent)
+            except OSError as error:
+                raise InputError(f"Cannot read the config {name}: {error.strerror}.") from None
+        elif name in shipped:
+            document = YamlText(shipped[name], f"preset {name}", Path.cwd())
+        else:
+            raise InputError(
+                f"No config file or preset named {name}. The presets of {experiment}: {', '.join(shipped)}."
+            )
+        for entry in sorted(document.entries(), key=lambda entry: entry.key[0] == "grid"):
+            draft.update([entry])
+        draft.places = document.inner_places | draft.places
+        return draft
+
+    def update(self, entries: Iterable[Entry]) -> Draft:
+        """A later entry wins. Sections merge; lists are replaced whole, or by item as in `sensors.0.name`."""
+        for key, value, place in entries:
+            if isinstance(value, Mapping) and value:
+                inner = keyword_entries(value, place)
+                self.update(entry._replace(key=(*key, *entry.key)) for entry in inner)
+            elif key[0] == "grid":
+                self._vary(Entry(key[1:], value, place))
+            else:
+                self.grid.pop(key, None)
+                self._assign(key, value, place)
+        return self
+
+    def with_entries(self, entries: Iterable[Entry]) -> Draft:
+        other = Draft(self.schema)
+        other.values, other.places = deepcopy(self.values), dict(self.places)
+        return other.update(entries)
+
+    def validate(self) -> Any:
+        try:
+            return self.schema.model_validate(self.values)
+        except ValidationError as error:
+            raise InputError(explain(error, self.schema, self.values, self.places)) from None
+
+    def _vary(self, entry: Entry) -> None:
+        if not entry.key and not entry.value:
+            self.grid.clear()
+            return
+        values = entry.value.tolist() if hasattr(entry.value, "tolist") else entry.value
+        if not entry.key or not isinstance(values, list | tuple | range) or not values:
+            name = ".".join(("grid", *entry.key))
+            raise InputError(f"{entry.place or 'grid'}: `{name}` needs values, as in `grid.seed: [1, 2]`.")
+        self.grid[entry.key] = entry._replace(value=values)
+
+    def _assign(self, key: Key, value: Any, place: str) -> None:
+        holder: Any = self.values
+        for depth, part in enumerate(key):
+            slot: Any = part
+            if isinstance(holder, list):
+                if not part.isdecimal() or int(part) >= len(holder):
+                    raise InputError(
+                        f"{place or '.'.join(key)}: `{'.'.join(key[:depth])}` is a list of {len(holder)}; "
+                        "name an item by its number, counting from 0."
+                    )
+                slot = int(part)
+            if depth == len(key) - 1:
+                holder[slot] = deepcopy(value)
+                break
+            inner = holder[slot] if isinstance(holder, list) else holder.get(slot)
+            if not isinstance(inner, dict | list):
+                default = self._default(key[: depth + 1])
+                holder[slot] = default if isinstance(default, list) else {}
+            holder = holder[slot]
+        self.places = {other: at for other, at in self.places.items() if other[: len(key)] != key}
+        self.places[key] = place
+
+    def _default(self, key: Key) -> Any:
+        value: Any = self.schema.model_construct().model_dump(mode="json", warnings=False)
+        for part in key:
+            value = value.get(part) if isinstance(value, dict) else None
+        return value

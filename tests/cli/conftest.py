@@ -1,0 +1,25 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+import percept
+import percept.experiments
+from percept.config import draft
+
+
+@pytest.fixture
+def walk(monkeypatch):
+    """Adds the experiment in tests/cli/walk, and returns its Python function."""
+    folders = [*percept.experiments.__path__, str(Path(__file__).parent)]
+    monkeypatch.setattr(percept.experiments, "__path__", folders)
+    monkeypatch.setattr(draft, "presets", lambda experiment: {"walk": ""})
+    percept.experiments.experiments.cache_clear()
+    yield percept.walk
+    percept.experiments.experiments.cache_clear()
+
+
+@pytest.fixture
+def walk_task(walk):
+    percept.experiments.experiments()["walk"].part("tasks")
+    return sys.modules["percept.experiments.walk.tasks"].Walk

@@ -1,0 +1,5 @@
+"""A random walk: the smallest experiment that exercises the runner."""
+
+from percept.experiments import Experiment
+
+EXPERIMENT = Experiment("walk", "Take random steps.", source="data")
