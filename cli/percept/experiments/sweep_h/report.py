@@ -1,0 +1,93 @@
+"""The report of a sweep."""
+
+from typing import Any
+
+import pandas as pd
+
+from percept.experiments.sweep_h.figures import draw_sweeps
+from percept.experiments.sweep_h.wording import interval, percent
+from percept.experiments.train import wording
+from percept.report.content import Figure, Report, Table, counted
+from percept.runner.stored import Run
+
+
+def _difference(row: Any) -> str:
+    ends = "" if pd.isna(row.difference_low) else f" ({row.difference_low:.3f} to {row.difference_high:.3f})"
+    return f"{row.difference:.3f}{ends}"
+
+
+def _match_table(matches: pd.DataFrame, summary: dict[str, Any]) -> Table:
+    rows = [
+        [
+            row.condition,
+            _difference(row),
+            f"H_{row.parameter}",
+            "no match" if pd.isna(row.h) else f"{row.h:.3g}" + ("" if row.reliable else " (unreliable)"),
+            interval(row),
+        ]
+        for row in matches.itertuples()
+    ]
+    header = [
+        "condition",
+        "observed difference",
+        "parameter",
+        "match",
+        f"{percent(summary['level'])} interval",
+    ]
+    return Table(f"Matching each condition's difference from {summary['reference']}", header, rows)
+
+
+def _cautions(matches: pd.DataFrame, summary: dict[str, Any]) -> list[str]:
+    cautions = wording.fit_cautions(summary["training"])
+    if summary["reference_chosen"] and len(matches):
+        widened = f", so the intervals are widened to {percent(summary['level'])} to allow for that choice"
+        cautions.append(
+            f"The reference, {summary['reference']}, was chosen from the data as the condition with the lowest "
+            f"regression index{widened * (summary['level'] > 0.951)}. Set `reference` if you fixed it in advance."
+        )
+    if matches.difference_low.isna().any():
+        cautions.append("There is no interval where a condition has only one subject.")
+    if matches.h.isna().any():
+        cautions.append("A difference that no swept H reaches has no match; nothing is extrapolated.")
+    ratio = (
+        "Only the ratio of the two H matters: the index cannot tell a stronger prior from a weaker sensor."
+    )
+    return [*cautions, ratio, wording.comparability(summary["training"])]
+
+
+def _methods(config: Any, summary: dict[str, Any], sweep: pd.DataFrame) -> list[str]:
+    h = {name: rows.unique() for name, rows in sweep.groupby("parameter").h}
+    ranges = [
+        f"{len(values)} values of H_{name} from {min(values):g} to {max(values):g}"
+        for name, values in h.items()
+    ]
+    noise = f"the same {counted(config.evaluation.draws, 'draw')} of the posterior noise at every H"
+    return [
+        f"{wording.networks_sentence(summary['training'])} We ran the trials of the {summary['reference']} condition "
+        f"at {' and at '.join(ranges)}, with {noise if config.evaluation.sample else 'no posterior sampling'} "
+        f"(seed {config.seed}). A match is the H at which the mean rise in regression index over its value at H = 1 "
+        "equals the observed mean difference from the reference, interpolated in log H. Intervals are "
+        f"{percent(summary['level'])} percentile intervals from {config.resamples:,} bootstrap resamples of subjects, "
+        "drawn within groups where conditions share none, and stretched by Student's t where a condition has fewer "
+        f"than 20. {wording.comparability(summary['training'])} A match describes the group mean, not each subject."
+    ]
+
+
+def describe(run: Run) -> Report:
+    summary, matches, sweep = run.summary, run.table("matches"), run.table("sweep")
+    conditions = list(run.table("human").condition.unique())
+    sweeps = Figure(
+        "sweeps",
+        f"The rise in regression index of the {summary['reference']} cells as H changes: the mean over networks and "
+        "subjects, with the middle 80% of subjects in grey. Dashed lines are the observed differences of the other "
+        "conditions (the first eight); dots and bars mark the matching H and its interval.",
+        lambda figure: draw_sweeps(sweep, matches, conditions, figure),
+    )
+    return Report(
+        "The H that matches each condition" + ", on synthetic data" * summary["synthetic"],
+        [_match_table(matches, summary)] if len(matches) else [],
+        [sweeps],
+        _methods(run.config, summary, sweep),
+        _cautions(matches, summary),
+        wording.stamp(summary),
+    )

@@ -1,0 +1,102 @@
+"""The H at which the networks' rise in regression index equals a human difference between conditions."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtri, stdtrit
+
+Floats = NDArray[np.float64]
+
+FEW_SUBJECTS = 20
+"""Below this, a percentile interval is much too narrow, and is stretched by Student's t."""
+RESAMPLES_AT_ONCE = 1000
+
+
+class Estimate(NamedTuple):
+    """`low` and `high` are NaN where there is no interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Match(NamedTuple):
+    """In `h`, 0 stands for "below the swept range" and infinity for "above it"."""
+
+    h: Estimate
+    difference: Estimate
+
+    @property
+    def differs(self) -> bool:
+        return self.difference.low > 0 or self.difference.high < 0
+
+
+def confidence_level(conditions: int, reference_was_chosen: bool, level: float = 0.95) -> float:
+    """A reference chosen from the data could have made any pair: Bonferroni over all of them."""
+    pairs = conditions * (conditions - 1) // 2 if reference_was_chosen else 1
+    return 1 - (1 - level) / max(1, pairs)
+
+
+def crossing(h: Floats, gap: Floats, rises_with_h: bool) -> Floats:
+    """Where each row of `gap` is zero, interpolated in log H. Of several crossings, the nearest to H = 1."""
+    log_h, left, right = np.log(h), gap[:, :-1], gap[:, 1:]
+    share = np.divide(left, left - right, out=np.zeros_like(left), where=left != right)
+    found = np.where(left * right <= 0, log_h[:-1] + share * np.diff(log_h), np.inf)
+    nearest = np.take_along_axis(found, np.abs(found).argmin(1, keepdims=True), 1)[:, 0]
+    needs_lower_h = (gap[:, 0] > 0) == rises_with_h
+    return np.exp(np.where(np.isinf(nearest) & needs_lower_h, -np.inf, nearest))
+
+
+def _resampled_weights(random: np.random.Generator, groups: list[NDArray[np.bool_]], count: int) -> Floats:
+    weights = np.zeros((count, len(groups[0])))
+    for members in groups:
+        size = members.sum()
+        weights[:, members] = random.multinomial(size, np.full(size, 1 / size), count)
+    return weights
+
+
+def match(
+    h: Floats,
+    delta: Floats,
+    reference: Floats,
+    other: Floats,
+    random: np.random.Generator,
+    *,
+    rises_with_h: bool = False,
+    level: float = 0.95,
+    resamples: int = 10_000,
+) -> Match:
+    """Match the mean of `other - reference`, with a percentile bootstrap over subjects.
+
+    `reference` and `other` hold each subject's regression index, NaN where the subject lacks that condition.
+    `delta` is subjects by `h`, which ascends. `rises_with_h` is true of H_sensor and false of H_prior.
+    A subject is resampled whole; groups that share nobody are resampled separately.
+    """
+    in_reference, in_other = ~np.isnan(reference), ~np.isnan(other)
+    groups = [in_reference | in_other] if (in_reference & in_other).any() else [in_reference, in_other]
+
+    def means(weights: Floats) -> Floats:
+        """Each resample's difference, followed by its mean delta at each H."""
+        weights = weights[weights[:, in_reference].any(1) & weights[:, in_other].any(1)]
+        base, rest = (
+            part / part.sum(1, keepdims=True) for part in (weights[:, in_reference], weights[:, in_other])
+        )
+        difference = rest @ other[in_other] - base @ reference[in_reference]
+        return np.column_stack([difference, base @ delta[in_reference]])
+
+    def statistics(rows: Floats) -> tuple[Floats, Floats]:
+        return crossing(h, rows[:, 1:] - rows[:, :1], rises_with_h), rows[:, 0]
+
+    observed = means(np.ones((1, len(reference))))
+    values = [float(value[0]) for value in statistics(observed)]
+    subjects, tail = min(in_reference.sum(), in_other.sum()), (1 - level) / 2
+    if subjects < 2:
+        return Match(*(Estimate(value, np.nan, np.nan) for value in values))
+    counts = np.diff([*range(0, resamples, RESAMPLES_AT_ONCE), resamples])
+    resampled = np.concatenate([means(_resampled_weights(random, groups, count)) for count in counts])
+    if subjects < FEW_SUBJECTS:
+        stretch = np.sqrt(subjects / (subjects - 1)) * stdtrit(subjects - 1, tail) / ndtri(tail)
+        resampled = observed + stretch * (resampled - observed)
+    ends = [np.quantile(each, [tail, 1 - tail], method="inverted_cdf") for each in statistics(resampled)]
+    return Match(*(Estimate(value, *end.tolist()) for value, end in zip(values, ends, strict=True)))
