@@ -30,9 +30,7 @@ def setting_entries(settings: Mapping[str, Any]) -> list[Entry]:
         given["data"] = {"path": given["data"]}
     if isinstance(given.get("run"), Run):
         given["run"] = given["run"].path
-    return keyword_entries(
-        {name: value for name, value in given.items() if value is not None or name != "data"}
-    )
+    return keyword_entries({name: value for name, value in given.items() if value is not None or name != "data"})
 
 
 def function_for(experiment: Experiment) -> Callable[..., Any]:

@@ -9,9 +9,7 @@ from percept.commands import options
 
 app = Typer(help="List, show, compare, resume and redraw stored runs.", no_args_is_help=True)
 
-RunArgument = Annotated[
-    str, Argument(metavar="RUN", help="A run's directory, or its name in the runs folder.")
-]
+RunArgument = Annotated[str, Argument(metavar="RUN", help="A run's directory, or its name in the runs folder.")]
 
 
 def _headline(state: dict[str, Any]) -> str:
@@ -38,9 +36,7 @@ def list_(
         print(to_json(states), end="")
         return
     # Plain columns: a name is never wrapped, so it can be copied, and a thousand rows print at once.
-    rows = [
-        (Path(state["run"]).name, state["experiment"], state["status"], _headline(state)) for state in states
-    ]
+    rows = [(Path(state["run"]).name, state["experiment"], state["status"], _headline(state)) for state in states]
     rows.insert(0, ("run", "experiment", "status", "result") if rows else ("No runs yet.", "", "", ""))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     show("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
@@ -88,9 +84,7 @@ def compare(
         return
     names = [Path(run).name for run in comparison["runs"]]
     settings = [[key, *map(one_line, values)] for key, values in comparison["config"].items()]
-    results = [
-        [key, *(number(value, ".5g") for value in values)] for key, values in comparison["results"].items()
-    ]
+    results = [[key, *(number(value, ".5g") for value in values)] for key, values in comparison["results"].items()]
     show_table(Table("Settings that differ", ["", *names], settings, "" if settings else "None."), None)
     show_table(Table("Results", ["", *names], results), None)
 

@@ -20,18 +20,14 @@ def grid_configs(draft: Draft) -> list[RunConfig]:
     if size > limits.GRID_POINTS:
         raise InputError(f"The grid has {size:,} points; the limit is {limits.GRID_POINTS:,}.")
     configs = [
-        draft.with_entries(
-            Entry(axis.key, value, axis.place) for axis, value in zip(axes, point, strict=True)
-        )
+        draft.with_entries(Entry(axis.key, value, axis.place) for axis, value in zip(axes, point, strict=True))
         for point in product(*(axis.value for axis in axes))
     ]
     validated = [config.validate() for config in configs]
     values = [plain(config) for config in validated]
     for axis in axes:
         if len(axis_values(values, axis.key)) < len(axis.value):
-            raise InputError(
-                f"{axis.place or 'grid'}: the grid lists a value of `{'.'.join(axis.key)}` twice."
-            )
+            raise InputError(f"{axis.place or 'grid'}: the grid lists a value of `{'.'.join(axis.key)}` twice.")
     return validated
 
 

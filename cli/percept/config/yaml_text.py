@@ -47,9 +47,7 @@ class YamlText:
             raise InputError(f"{self.name}: expected lines of the form `key: value`, with a space after `:`.")
         found: dict[Key, Entry] = {}
         for entry in self._entries(self.root, ()):
-            self._refuse_repeat(
-                entry.key, entry.place, found[entry.key].place if entry.key in found else None
-            )
+            self._refuse_repeat(entry.key, entry.place, found[entry.key].place if entry.key in found else None)
             found[entry.key] = entry
         return list(found.values())
 

@@ -48,9 +48,7 @@ def _draw(table: pd.DataFrame, keys: list[str], measure: str, figure: matplotlib
         named = len(lines) <= MOST_NAMED_LINES
         for index, (values, rows) in enumerate(lines):
             order = position[rows.index].sort_values()
-            label = ", ".join(
-                f"{other}={_text(value)[-24:]}" for other, value in zip(others, values, strict=True)
-            )
+            label = ", ".join(f"{other}={_text(value)[-24:]}" for other, value in zip(others, values, strict=True))
             style = {"color": colour(index), "label": label} if named else {"color": colour(0), "alpha": 0.35}
             axes.plot(order, rows[measure][order.index], marker="o", markersize=3, **style)
         if others and named:

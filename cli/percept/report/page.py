@@ -22,9 +22,7 @@ def import_drawing_libraries() -> None:
 
 
 def describe(run: Run) -> Report:
-    return (import_module("percept.report.grid") if run.is_grid else run.experiment.part("report")).describe(
-        run
-    )
+    return (import_module("percept.report.grid") if run.is_grid else run.experiment.part("report")).describe(run)
 
 
 def save_figure(figure: Figure, stamp: str, folder: Path) -> Path:
@@ -41,9 +39,7 @@ def save_figure(figure: Figure, stamp: str, folder: Path) -> Path:
         FigureCanvasAgg(drawing)
         figure.draw(drawing)
         if stamp:
-            drawing.text(
-                0.995, 0.008, stamp, ha="right", va="bottom", color="#B00020", size=8, in_layout=False
-            )
+            drawing.text(0.995, 0.008, stamp, ha="right", va="bottom", color="#B00020", size=8, in_layout=False)
         # Laid out once for both formats: savefig would otherwise draw the figure twice for each.
         layout.execute(drawing)
         drawing.set_layout_engine(None)

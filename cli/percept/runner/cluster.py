@@ -31,9 +31,7 @@ def _refuse_other_versions(client: Any) -> None:
         theirs = {package: found.get(worker) for package, found in installed.items()}
         named = {package: found if isinstance(found, str) else "missing" for package, found in theirs.items()}
         if mismatch := version_mismatch(named):
-            raise InputError(
-                f"The worker {worker} has {mismatch}. Install the same versions on every worker."
-            )
+            raise InputError(f"The worker {worker} has {mismatch}. Install the same versions on every worker.")
 
 
 @contextmanager
@@ -70,9 +68,7 @@ def cluster_workers(address: str, jobs: int | None) -> Iterator[Workers]:
         def remote_chunk(task: Task, progressed: Progressed) -> Progressed:
             try:
                 # A partial hides the arguments from Dask, which would search and rebuild them.
-                return client.submit(
-                    partial(_checked_chunk, versions(), task, progressed), pure=False
-                ).result()
+                return client.submit(partial(_checked_chunk, versions(), task, progressed), pure=False).result()
             except CancelledError:
                 raise ConnectionError(f"lost the scheduler at {address}") from None
 

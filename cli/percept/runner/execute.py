@@ -52,15 +52,11 @@ def complete(record: Record, compute: Callable[[], Results]) -> Run:
             record.set_status("interrupted")
         raise Interrupted(f"Interrupted. Resume with: {resume}") from None
     except Exception as error:
-        with suppress(
-            OSError
-        ):  # On a full disk the run stays "running" with no lock, which reads as interrupted.
+        with suppress(OSError):  # On a full disk the run stays "running" with no lock, which reads as interrupted.
             record.set_status("failed", cause_of(error))
         if isinstance(error, RunError):
             raise
-        raise RunError(
-            f"The run failed: {cause_of(error)}\nFinished work is kept. Resume with: {resume}"
-        ) from error
+        raise RunError(f"The run failed: {cause_of(error)}\nFinished work is kept. Resume with: {resume}") from error
     shutil.rmtree(record.path / "checkpoints", ignore_errors=True)
     for leftover in [record.path / LOCK, *record.path.rglob(".*.partial")]:
         leftover.unlink(missing_ok=True)

@@ -27,8 +27,7 @@ def join_points(job: Job, finished: Mapping[int, Run], errors: Mapping[int, str]
             continue
         run = finished[index]
         headline = {
-            f"result.{name}" if name in varied else name: value
-            for name, value in run.summary["headline"].items()
+            f"result.{name}" if name in varied else name: value for name, value in run.summary["headline"].items()
         }
         measures |= dict.fromkeys(headline)
         rows.append(varied | {"status": "complete"} | headline)

@@ -44,9 +44,7 @@ def list_runs(folder: str | os.PathLike[str] | None = None) -> list[dict[str, An
 
 
 def newest_run(experiment: str) -> Run | None:
-    fitting = [
-        state for state in list_runs() if (state["experiment"], state["status"]) == (experiment, "complete")
-    ]
+    fitting = [state for state in list_runs() if (state["experiment"], state["status"]) == (experiment, "complete")]
     return open_run(fitting[-1]["run"]) if fitting else None
 
 
@@ -58,9 +56,7 @@ def compare_runs(*names: str | os.PathLike[str]) -> dict[str, Any]:
         raise InputError("Name at least two runs to compare.")
     runs = [load_run(name) for name in names]
     settings = _side_by_side([{"experiment": run.experiment.name} | flatten(run.settings) for run in runs])
-    settings["input hashes"] = [
-        sorted(digest[:8] for digest in run.manifest["inputs"].values()) for run in runs
-    ]
+    settings["input hashes"] = [sorted(digest[:8] for digest in run.manifest["inputs"].values()) for run in runs]
     return {
         "runs": [str(run.path) for run in runs],
         "config": {key: values for key, values in settings.items() if values.count(values[0]) < len(values)},

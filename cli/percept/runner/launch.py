@@ -28,9 +28,7 @@ from percept.runner.workers import Workers
 
 def read_draft(experiment: Experiment, source: ConfigSource, overrides: Sequence[Entry] = ()) -> Draft:
     draft = Draft.read(experiment.part("config").Config, experiment.name, source).update(overrides)
-    is_stored = (
-        draft.file and draft.file.name == "config.yaml" and draft.file.with_name("manifest.json").is_file()
-    )
+    is_stored = draft.file and draft.file.name == "config.yaml" and draft.file.with_name("manifest.json").is_file()
     if draft.file and is_stored and not any(entry.key[0] == "data" for entry in overrides):
         draft.values["repeats"] = draft.file.parent
     return draft
@@ -68,9 +66,7 @@ def start(experiment: Experiment, source: ConfigSource, overrides: Sequence[Entr
     if options.out:
         directory.check_unused(options.out)
     if _lacks_run(experiment, draft, configs):
-        _tell(
-            options, f"No complete {experiment.builds_on} run in {directory.runs_folder()}; making one first."
-        )
+        _tell(options, f"No complete {experiment.builds_on} run in {directory.runs_folder()}; making one first.")
         first = start(experiments()[str(experiment.builds_on)], None, (), options.into(None))
         configs = [config.model_copy(update={"run": first.path}) for config in configs]
     job = plan_job(experiment, draft, configs)
@@ -136,9 +132,7 @@ def _carry_out(job: Job, record: Record, workers: Workers, options: Options) -> 
         runs = [_finish_part(part, record.path / "parts", options) for part in job.plans[0].parts]
         return job.experiment.part("tables").tabulate(job.plans[0], runs)
 
-    return complete(
-        record, from_parts if job.plans[0].parts else lambda: compute(job, record, workers, options)
-    )
+    return complete(record, from_parts if job.plans[0].parts else lambda: compute(job, record, workers, options))
 
 
 def _finish_part(part: Part, folder: Path, options: Options) -> Run:

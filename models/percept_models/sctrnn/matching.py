@@ -79,9 +79,7 @@ def match(
     def means(weights: Floats) -> Floats:
         """Each resample's difference, followed by its mean delta at each H."""
         weights = weights[weights[:, in_reference].any(1) & weights[:, in_other].any(1)]
-        base, rest = (
-            part / part.sum(1, keepdims=True) for part in (weights[:, in_reference], weights[:, in_other])
-        )
+        base, rest = (part / part.sum(1, keepdims=True) for part in (weights[:, in_reference], weights[:, in_other]))
         difference = rest @ other[in_other] - base @ reference[in_reference]
         return np.column_stack([difference, base @ delta[in_reference]])
 

@@ -36,12 +36,8 @@ def _draw_subjects(random: np.random.Generator, spread: Spread) -> NDArray[np.fl
 def synthetic_trials(seed: int = 0) -> dict[str, NDArray[np.generic]]:
     """Columns subject, condition, stimulus and response, in cm."""
     random = np.random.default_rng(seed)
-    index, centre, noise = (
-        _draw_subjects(random, each) for each in (REGRESSION_INDEX, RESPONSE_TO_10, RESIDUAL_SD)
-    )
-    subject, condition, length, _ = np.indices((SUBJECTS, len(CONDITIONS), len(LENGTHS), REPEATS)).reshape(
-        4, -1
-    )
+    index, centre, noise = (_draw_subjects(random, each) for each in (REGRESSION_INDEX, RESPONSE_TO_10, RESIDUAL_SD))
+    subject, condition, length, _ = np.indices((SUBJECTS, len(CONDITIONS), len(LENGTHS), REPEATS)).reshape(4, -1)
     cell, stimulus = (subject, condition), LENGTHS[length]
     response = random.normal(centre[cell] + (1 - index[cell]) * (stimulus - 10), np.maximum(noise[cell], 0.3))
     return {

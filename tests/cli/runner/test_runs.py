@@ -45,9 +45,7 @@ def test_a_run_holds_the_files_of_the_contract_and_nothing_else(walk):
     run = walk(label="a", out="out")
     found = {str(path.relative_to(run.path)) for path in run.path.rglob("*") if path.is_file()}
     figures = {"figures/ends.png", "figures/ends.svg"}
-    assert (
-        found == {"config.yaml", "manifest.json", "summary.json", "report.html", "tables/ends.csv"} | figures
-    )
+    assert found == {"config.yaml", "manifest.json", "summary.json", "report.html", "tables/ends.csv"} | figures
     assert run.manifest["status"] == "complete"
     assert {"format", "command", "seed", "versions", "device", "inputs", "timings"} <= run.manifest.keys()
 

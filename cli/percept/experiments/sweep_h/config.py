@@ -9,9 +9,7 @@ from percept.config.schema import Count, Distinct, InputPath, PositiveOrInfinite
 from percept.experiments.train.config import Evaluation
 
 PAPER_H = [1, 0.5, 0.45, 0.4, 0.35, 0.3, 0.25, 0.2, 0.15, 0.1, 0.09, 0.08, 0.07, 0.06, 0.05]
-DEFAULT_H = sorted(
-    [100, 20, 5, 2, 1.4, 0.7, *PAPER_H, 0.035, 0.025, 0.018, 0.01, 0.005, 0.002, 0.001], reverse=True
-)
+DEFAULT_H = sorted([100, 20, 5, 2, 1.4, 0.7, *PAPER_H, 0.035, 0.025, 0.018, 0.01, 0.005, 0.002, 0.001], reverse=True)
 
 
 def _sweepable(values: list[float]) -> list[float]:

@@ -22,22 +22,16 @@ def draw_sweeps(sweep: pd.DataFrame, matches: pd.DataFrame, conditions: list[str
     """`conditions` fixes the colours, so that they are those of the training run's figures."""
     legend = {}
     for axes, (parameter, label) in zip(figure.subplots(1, 2, sharey=True), AXIS_LABELS.items(), strict=True):
-        delta = sweep[(sweep.parameter == parameter) & np.isfinite(sweep.h)].pivot_table(
-            "delta", "h", "subject"
-        )
+        delta = sweep[(sweep.parameter == parameter) & np.isfinite(sweep.h)].pivot_table("delta", "h", "subject")
         h = delta.index.to_numpy()
         axes.set_xscale("log")
         axes.axhline(0, color="0.8", linewidth=0.6)
-        axes.fill_between(
-            h, delta.quantile(0.1, axis=1), delta.quantile(0.9, axis=1), color="0.85", linewidth=0
-        )
+        axes.fill_between(h, delta.quantile(0.1, axis=1), delta.quantile(0.9, axis=1), color="0.85", linewidth=0)
         (curve,) = axes.plot(h, delta.mean(axis=1), ".-", color="black", markersize=3)
         legend = {curve: "networks"}
         for row in matches[matches.parameter == parameter].head(len(COLOURS)).itertuples():
             ink = colour(conditions.index(row.condition))
-            legend[axes.axhline(row.difference, color=ink, linestyle="--", linewidth=1)] = short(
-                row.condition
-            )
+            legend[axes.axhline(row.difference, color=ink, linestyle="--", linewidth=1)] = short(row.condition)
             if row.status == "matched":
                 ends = np.where(np.isnan([row.low, row.high]), h[[0, -1]], [row.low, row.high])
                 axes.plot(ends, [row.difference] * 2, color=ink, linewidth=3, solid_capstyle="butt")

@@ -49,18 +49,13 @@ def _cautions(matches: pd.DataFrame, summary: dict[str, Any]) -> list[str]:
         cautions.append("There is no interval where a condition has only one subject.")
     if matches.h.isna().any():
         cautions.append("A difference that no swept H reaches has no match; nothing is extrapolated.")
-    ratio = (
-        "Only the ratio of the two H matters: the index cannot tell a stronger prior from a weaker sensor."
-    )
+    ratio = "Only the ratio of the two H matters: the index cannot tell a stronger prior from a weaker sensor."
     return [*cautions, ratio, wording.comparability(summary["training"])]
 
 
 def _methods(config: Any, summary: dict[str, Any], sweep: pd.DataFrame) -> list[str]:
     h = {name: rows.unique() for name, rows in sweep.groupby("parameter").h}
-    ranges = [
-        f"{len(values)} values of H_{name} from {min(values):g} to {max(values):g}"
-        for name, values in h.items()
-    ]
+    ranges = [f"{len(values)} values of H_{name} from {min(values):g} to {max(values):g}" for name, values in h.items()]
     noise = f"the same {counted(config.evaluation.draws, 'draw')} of the posterior noise at every H"
     return [
         f"{wording.networks_sentence(summary['training'])} We ran the trials of the {summary['reference']} condition "

@@ -39,9 +39,7 @@ def _match_row(found: Match) -> dict[str, Any]:
     return {"h": h, "low": low, "high": high, "status": status, "differs": found.differs} | difference
 
 
-def _match_table(
-    plan: Plan[Config, Inputs], sweep: pd.DataFrame, human: pd.DataFrame, level: float
-) -> pd.DataFrame:
+def _match_table(plan: Plan[Config, Inputs], sweep: pd.DataFrame, human: pd.DataFrame, level: float) -> pd.DataFrame:
     config, reference = plan.config, plan.inputs.reference
     shared = {"level": level, "reliable": not plan.inputs.training.summary["poor_fit"]}
     rows = []

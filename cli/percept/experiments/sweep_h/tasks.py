@@ -89,15 +89,11 @@ def plan(config: Config) -> Plan[Config, Inputs]:
     reference, points, ensemble = reference_condition(config, training), _points(config), training.ensemble
     rows = training.study.trials
     trials = scaled_trials(rows[rows.condition == reference], ensemble.scale)
-    h_prior, h_sensor = (
-        points.h.where(points.parameter == name, 1.0).to_numpy() for name in ("prior", "sensor")
-    )
+    h_prior, h_sensor = (points.h.where(points.parameter == name, 1.0).to_numpy() for name in ("prior", "sensor"))
     return Plan(
         config.model_copy(update={"run": training.path}),
         [
-            SweepTask(
-                number, network, trials, ensemble.constants, h_prior, h_sensor, config.seed, config.evaluation
-            )
+            SweepTask(number, network, trials, ensemble.constants, h_prior, h_sensor, config.seed, config.evaluation)
             for number, network in ensemble.networks.items()
         ],
         Inputs(training, reference, points),

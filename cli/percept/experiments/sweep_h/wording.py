@@ -31,7 +31,7 @@ def _clause(row: Any) -> str:
 def finding(prior_matches: pd.DataFrame, summary: dict[str, Any]) -> str:
     opening = "On synthetic data and starting" if summary["synthetic"] else "Starting"
     if prior_matches.empty:
-        return f"The {'synthetic ' * summary['synthetic']}study has only one condition, so there is no match to find; the sweeps show how H would move its regression index."
+        return "The study has only one condition, so there is no match. The sweeps show how H would move its index."
     clauses = [_clause(row) for row in prior_matches.head(MOST_IN_A_SENTENCE).itertuples()]
     if len(prior_matches) > len(clauses):
         clauses.append(f"the table has {len(prior_matches) - len(clauses)} more")

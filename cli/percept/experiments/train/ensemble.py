@@ -50,9 +50,7 @@ class Ensemble:
             "sensor_variance": self.constants.sensor_variance,
             "recipe": self.recipe,
         }
-        return stack(list(self.networks.values())) | {
-            name: np.asarray(value) for name, value in values.items()
-        }
+        return stack(list(self.networks.values())) | {name: np.asarray(value) for name, value in values.items()}
 
     @classmethod
     def read(cls, path: Path) -> Ensemble:

@@ -31,11 +31,7 @@ def draw_responses(trials: pd.DataFrame, conditions: list[str], scale: float, fi
         rows = groups.get_group(condition)
         dots = rows.sample(min(len(rows), MOST_DOTS), random_state=0)
         axes.plot(dots.stimulus, dots.response, ".", color="0.55", ms=2.5, mew=0, alpha=0.4, rasterized=True)
-        bins = (
-            rows.stimulus
-            if rows.stimulus.nunique() <= BINS
-            else pd.qcut(rows.stimulus, BINS, duplicates="drop")
-        )
+        bins = rows.stimulus if rows.stimulus.nunique() <= BINS else pd.qcut(rows.stimulus, BINS, duplicates="drop")
         means = rows[["stimulus", "response", "model"]].groupby(bins.to_numpy()).mean()
         axes.plot(means.stimulus, means.response, "o", color="black", ms=3, label="observed")
         axes.plot(means.stimulus, means.model, color=colour(index), linewidth=1.6, label="networks")
@@ -58,9 +54,7 @@ def draw_conditions(cells: pd.DataFrame, conditions: list[str], figure: Figure) 
     ):
         axes.plot(position + shift + jitter, cells[source], "o", color=ink, ms=3, mew=0, alpha=0.35)
         means = cells[source].groupby(position).agg(["mean", "sem"])
-        axes.errorbar(
-            means.index + shift, means["mean"], means["sem"], fmt="_", color=ink, ms=16, mew=1.6, label=label
-        )
+        axes.errorbar(means.index + shift, means["mean"], means["sem"], fmt="_", color=ink, ms=16, mew=1.6, label=label)
     ticks = range(0, len(conditions), -(-len(conditions) // 24))
     slant = {"rotation": 40, "ha": "right"} if len(conditions) > 4 else {}
     axes.set_xticks(ticks, [short(conditions[tick]) for tick in ticks], **slant)

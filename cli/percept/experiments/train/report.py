@@ -13,9 +13,7 @@ from percept.runner.stored import Run
 
 def cell_means(indices: pd.DataFrame) -> pd.DataFrame:
     """Per cell, the `human` index and the `model` index averaged over networks."""
-    return indices.pivot_table(
-        "regression_index", ["subject", "condition"], "source", sort=False
-    ).reset_index()
+    return indices.pivot_table("regression_index", ["subject", "condition"], "source", sort=False).reset_index()
 
 
 def _condition_table(cells: pd.DataFrame) -> Table:
@@ -27,9 +25,7 @@ def _condition_table(cells: pd.DataFrame) -> Table:
         ]
         for condition, rows in cells.groupby("condition", sort=False)
     ]
-    return Table(
-        "Regression index, mean (SD) over subjects", ["condition", "subjects", "observed", "networks"], rows
-    )
+    return Table("Regression index, mean (SD) over subjects", ["condition", "subjects", "observed", "networks"], rows)
 
 
 def _network_table(networks: pd.DataFrame) -> Table:
@@ -55,9 +51,7 @@ def training_sentence(config: FitConfig) -> str:
 def _data_paragraph(config: Any, summary: dict[str, Any]) -> str:
     data, settings = summary["data"], config.data
     changes = [f"Rows were kept where {' and '.join(settings.keep)}."] if settings.keep else []
-    changes += [
-        f"Each {name} was multiplied by {factor:g}." for name, factor in settings.multiply if factor != 1
-    ]
+    changes += [f"Each {name} was multiplied by {factor:g}." for name, factor in settings.multiply if factor != 1]
     changes += [f"Responses were unwrapped with a period of {settings.period:g}."] if settings.period else []
     changes += [f"{settings.offset:g} was added to every magnitude."] if settings.offset else []
     design = (
@@ -81,7 +75,7 @@ def _model_paragraph(config: Any, summary: dict[str, Any]) -> str:
         f"{config.seed}. Reproductions were {noise if evaluation.sample else 'made without posterior sampling'}. "
         f"The negative log-likelihood (NLL) per trial and step was {summary['nll']:.3f}. The regression index is 1 "
         "minus the least-squares slope of response on stimulus; r and RMSE compare each cell's observed index with "
-        "the networks' mean index, on the trials that they were trained on."
+        "a network's, on the trials that it was trained on, and are averaged over networks."
     )
 
 
@@ -90,9 +84,7 @@ def describe(run: Run) -> Report:
     cells = cell_means(run.table("regression_index"))
     conditions = list(cells.condition.unique())
     rows, columns = figures.panel_grid(len(conditions))
-    first = f" The first {figures.MOST_PANELS} conditions are shown." * (
-        len(conditions) > figures.MOST_PANELS
-    )
+    first = f" The first {figures.MOST_PANELS} conditions are shown." * (len(conditions) > figures.MOST_PANELS)
     drawn = [
         Figure(
             "responses",

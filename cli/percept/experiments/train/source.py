@@ -36,9 +36,7 @@ def _kept_study(config: FitConfig) -> Study | None:
         study_from_trials(run.table("trials")),
         dropped=run.summary["data"]["dropped"],
         files=[run.file("tables/trials.csv")],
-        notices=[
-            f"Repeating {shown(run.path)} with the trials that it kept. Give --data to read a file again."
-        ],
+        notices=[f"Repeating {shown(run.path)} with the trials that it kept. Give --data to read a file again."],
     )
 
 
@@ -47,6 +45,4 @@ def scale_for(trials: pd.DataFrame, configured: float | None) -> float:
     largest_stimulus = float(trials.stimulus.max())
     if configured is not None and configured < largest_stimulus:
         raise InputError(f"`scale` is {configured:g}, below the largest stimulus, {largest_stimulus:g}.")
-    return configured or min(
-        max(largest_stimulus, float(trials.response.max())), SCALE_CAP * largest_stimulus
-    )
+    return configured or min(max(largest_stimulus, float(trials.response.max())), SCALE_CAP * largest_stimulus)

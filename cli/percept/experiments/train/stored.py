@@ -39,9 +39,7 @@ class StoredRun(Run):
     @property
     def provenance(self) -> dict[str, Any]:
         """For an analysis's summary, so that its report needs no other run. `wording.py` reads it."""
-        training = {
-            name: value for name, value in self.summary.items() if name not in ("finding", "headline")
-        }
+        training = {name: value for name, value in self.summary.items() if name not in ("finding", "headline")}
         return {
             "synthetic": self.summary["synthetic"],
             "training": training | {"model": self.settings["model"]},

@@ -28,9 +28,7 @@ def agreement(human: np.ndarray, model: np.ndarray) -> dict[str, Any]:
 
 
 def _is_poor(fit: dict[str, Any], cells: int) -> bool:
-    return fit["rmse"] > POOR_RMSE or (
-        cells >= CELLS_TO_JUDGE_R and fit["r"] is not None and fit["r"] < POOR_R
-    )
+    return fit["rmse"] > POOR_RMSE or (cells >= CELLS_TO_JUDGE_R and fit["r"] is not None and fit["r"] < POOR_R)
 
 
 def _describe_data(config: Config, inputs: Inputs) -> dict[str, Any]:
@@ -50,9 +48,7 @@ def _describe_data(config: Config, inputs: Inputs) -> dict[str, Any]:
 def _finding(summary: dict[str, Any]) -> str:
     data = summary["data"]
     whose = "the synthetic study's" if summary["synthetic"] else "the human"
-    quality = (
-        "fit {} regression indices poorly" if summary["poor_fit"] else "reproduced {} regression indices"
-    )
+    quality = "fit {} regression indices poorly" if summary["poor_fit"] else "reproduced {} regression indices"
     kind = "published network" if summary["recipe"] == "published" else "network"
     correlation = "" if summary["r"] is None else f"r = {summary['r']:.3f} and "
     return (
@@ -77,9 +73,7 @@ def tabulate(plan: Plan[Config, Inputs], results: Sequence[Arrays]) -> Results:
     numbers = kept["network"].tolist()
     reproductions = kept["reproduction"].astype(float) * inputs.scale
     human = inputs.study.cells.regression_index.to_numpy()
-    model = [
-        regression_index(trials.cell.to_numpy(), trials.stimulus.to_numpy(), each) for each in reproductions
-    ]
+    model = [regression_index(trials.cell.to_numpy(), trials.stimulus.to_numpy(), each) for each in reproductions]
     indices = pd.concat(
         [cells.assign(source="human", network=None, regression_index=human)]
         + [
@@ -98,7 +92,7 @@ def tabulate(plan: Plan[Config, Inputs], results: Sequence[Arrays]) -> Results:
         "nll": kept["loss"].ravel(),
     }
 
-    headline = agreement(human, np.mean(model, 0)) | {"nll": float(kept["nll"].mean())}
+    headline = {name: None if fits[name].isna().all() else fits[name].mean() for name in ("r", "rmse", "nll")}
     summary = headline | {
         "synthetic": config.data.path is None,
         "recipe": inputs.recipe,

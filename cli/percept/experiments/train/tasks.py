@@ -112,9 +112,7 @@ def _plan_pretrained(config: Config, study: Study, path: Path) -> Plan[Config, I
         path = config.repeats / "networks.npz"
     ensemble = Ensemble.read(path)
     if ensemble.cells != cell_labels(study.cells):
-        raise InputError(
-            f"The networks in {path} were trained on other subjects or conditions than the data's."
-        )
+        raise InputError(f"The networks in {path} were trained on other subjects or conditions than the data's.")
     constants = ensemble.constants
     model = Model(units=ensemble.units, tau=constants.tau, sensor_variance=constants.sensor_variance)
     score = Scoring(scaled_trials(study.trials, ensemble.scale), config.seed, constants, config.evaluation)

@@ -15,9 +15,7 @@ def stamp(summary: dict[str, Any]) -> str:
 def fit_cautions(training: dict[str, Any]) -> list[str]:
     cautions = []
     if training["synthetic"]:
-        cautions.append(
-            "The data is synthetic: these numbers say nothing about people. Give your own with --data."
-        )
+        cautions.append("The data is synthetic: these numbers say nothing about people. Give your own with --data.")
     if diverged := training["diverged"]:
         cautions.append(f"Diverged, and left out of every result: network {', '.join(map(str, diverged))}.")
     if training["poor_fit"]:
