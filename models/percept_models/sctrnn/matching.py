@@ -9,7 +9,6 @@ from scipy.special import ndtri, stdtrit
 Floats = NDArray[np.float64]
 
 FEW_SUBJECTS = 20
-"""Below this, a percentile interval is much too narrow, and is stretched by Student's t."""
 RESAMPLES_AT_ONCE = 1000
 
 
@@ -93,7 +92,8 @@ def match(
         return Match(*(Estimate(value, np.nan, np.nan) for value in values))
     counts = np.diff([*range(0, resamples, RESAMPLES_AT_ONCE), resamples])
     resampled = np.concatenate([means(_resampled_weights(random, groups, count)) for count in counts])
-    if subjects < FEW_SUBJECTS:
+    # A percentile interval is too narrow with few subjects, and far out in the tails. Student's t corrects that.
+    if subjects < FEW_SUBJECTS or level > 0.95:
         stretch = np.sqrt(subjects / (subjects - 1)) * stdtrit(subjects - 1, tail) / ndtri(tail)
         resampled = observed + stretch * (resampled - observed)
     ends = [np.quantile(each, [tail, 1 - tail], method="inverted_cdf") for each in statistics(resampled)]

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from percept_models.sctrnn.regression import fit_lines
+
 CONDITIONS = ("individual", "mechanical", "social")
 LENGTHS = np.linspace(6, 14, 11).round(1)
 REPEATS = 6
@@ -39,7 +41,12 @@ def synthetic_trials(seed: int = 0) -> dict[str, NDArray[np.generic]]:
     index, centre, noise = (_draw_subjects(random, each) for each in (REGRESSION_INDEX, RESPONSE_TO_10, RESIDUAL_SD))
     subject, condition, length, _ = np.indices((SUBJECTS, len(CONDITIONS), len(LENGTHS), REPEATS)).reshape(4, -1)
     cell, stimulus = (subject, condition), LENGTHS[length]
-    response = random.normal(centre[cell] + (1 - index[cell]) * (stimulus - 10), np.maximum(noise[cell], 0.3))
+    errors = random.normal(0, np.maximum(noise[cell], 0.3))
+    # The summary figures are of fitted lines, sampling error included, so the errors must not tilt the lines again.
+    number = subject * len(CONDITIONS) + condition
+    slope, intercept = fit_lines(number, stimulus, errors)
+    errors -= intercept[number] + slope[number] * stimulus
+    response = centre[cell] + (1 - index[cell]) * (stimulus - 10) + errors
     return {
         "subject": np.array([f"synthetic-{number + 1:02d}" for number in range(SUBJECTS)])[subject],
         "condition": np.array(CONDITIONS)[condition],

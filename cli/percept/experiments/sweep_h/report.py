@@ -64,7 +64,8 @@ def _methods(config: Any, summary: dict[str, Any], sweep: pd.DataFrame) -> list[
         "equals the observed mean difference from the reference, interpolated in log H. Intervals are "
         f"{percent(summary['level'])} percentile intervals from {config.resamples:,} bootstrap resamples of subjects, "
         "drawn within groups where conditions share none, and stretched by Student's t where a condition has fewer "
-        f"than 20. {wording.comparability(summary['training'])} A match describes the group mean, not each subject."
+        f"than 20 or the level is above 95%. "
+        f"{wording.comparability(summary['training'])} A match describes the group mean, not each subject."
     ]
 
 
