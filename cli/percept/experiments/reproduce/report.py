@@ -1,0 +1,71 @@
+"""One report on all three papers."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from percept.claims import RULE
+from percept.report.content import Figure, Report, Table
+from percept.report.page import describe as describe_part
+from percept.runner.stored import Run
+
+
+def _evidence(paper: str, claims: pd.DataFrame, checks: pd.DataFrame) -> Table:
+    rows = []
+    for claim in claims.itertuples():
+        own = checks[(checks.paper == paper) & (checks.claim == claim.claim)]
+        cells = [
+            [
+                check.condition,
+                check.measured,
+                ("passed" if check.passed else "failed") + " (further check)" * (not check.core),
+            ]
+            for check in own.itertuples()
+        ] or [[claim.untested, "", "not tested"]]
+        rows += [[f"{claim.number}. {claim.claim}" if first == 0 else "", *row] for first, row in enumerate(cells)]
+    return Table(f"Checks: {paper}", ["claim", "condition", "ours", "result"], rows, in_terminal=False)
+
+
+def _figures(run: Run, claims: pd.DataFrame) -> dict[tuple[str, str], Figure]:
+    parts, figures = run.parts, {}
+    for (part, name), rows in claims[claims.figure != ""].groupby(["part", "figure"], sort=False):
+        drawn = next(figure for figure in describe_part(parts[part]).figures if figure.name == name)
+        figures[part, name] = replace(
+            drawn,
+            name=f"{part}_{name}",
+            caption=f"For claim {', '.join(map(str, rows.number))}, from the {part} run. {drawn.caption}",
+            draw=parts[part].path / "figures" / f"{name}.svg",
+        )
+    return figures
+
+
+def describe(run: Run) -> Report:
+    claims, checks = run.table("claims").astype(object).fillna(""), run.table("checks")
+    claims["number"] = claims.index + 1
+    figures = _figures(run, claims)
+    figure_numbers = {key: str(position + 1) for position, key in enumerate(figures)}
+    papers = {str(paper): rows for paper, rows in claims.groupby("paper", sort=False)}
+    verdicts = [
+        Table(
+            paper,
+            ["", "claim", "published", "verdict", "figure"],
+            [
+                [str(row.number), row.claim, row.published, row.verdict, figure_numbers.get((row.part, row.figure), "")]
+                for row in rows.itertuples()
+            ],
+        )
+        for paper, rows in papers.items()
+    ]
+    untested = claims[claims.verdict == "not tested"].groupby("untested", sort=False).number
+    return Report(
+        "What holds in the three papers",
+        verdicts + [_evidence(paper, rows, checks) for paper, rows in papers.items()],
+        list(figures.values()),
+        [
+            RULE,
+            "The localization and streaming papers publish no code and leave settings out, so their claims are tested "
+            "on reconstructions. Each run behind this report is under parts/, with its own config, tables, report "
+            f"and methods: {', '.join(run.parts) or 'none was needed'}. The seed was {run.config.seed}.",
+        ],
+        [f"Not tested (claim {', '.join(map(str, numbers))}): {why}" for why, numbers in untested],
+    )
