@@ -4,6 +4,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+# Compiled kernels are shared between test processes, but not with the user's own cache.
+os.environ.setdefault("PERCEPT_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache" / "percept"))
+os.environ.pop("PERCEPT_RUNS", None)
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
 

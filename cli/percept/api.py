@@ -28,8 +28,6 @@ def setting_entries(settings: Mapping[str, Any]) -> list[Entry]:
     given = dict(settings)
     if isinstance(given.get("data"), str | os.PathLike):
         given["data"] = {"path": given["data"]}
-    if isinstance(given.get("run"), Run):
-        given["run"] = given["run"].path
     return keyword_entries({name: value for name, value in given.items() if value is not None or name != "data"})
 
 
@@ -60,4 +58,7 @@ def resume(run: PathLike, *, jobs: int | None = None, cluster: str | None = None
 
 def redraw(run: PathLike) -> Path:
     """Draw a complete run's figures and report again from its tables. Returns the report's path."""
-    return write_report(load_run(run))
+    stored = load_run(run)
+    for part in stored.parts.values():
+        write_report(part)
+    return write_report(stored)

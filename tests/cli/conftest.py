@@ -23,3 +23,15 @@ def walk(monkeypatch):
 def walk_task(walk):
     percept.experiments.experiments()["walk"].part("tasks")
     return sys.modules["percept.experiments.walk.tasks"].Walk
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    """Skips drawing, which is most of a tiny run's time."""
+
+    def save_nothing(figure, stamp, folder):
+        folder.mkdir(exist_ok=True)
+        (folder / "blank.svg").touch()
+        return folder / "blank.svg"
+
+    monkeypatch.setattr("percept.report.page.save_figure", save_nothing)

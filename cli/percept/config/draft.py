@@ -39,6 +39,13 @@ def keyword_entries(settings: Mapping[str, Any], place: str = "") -> list[Entry]
     return [Entry(tuple(name.split(".")), value, place) for name, value in settings.items()]
 
 
+def _plain_copy(value: Any) -> Any:
+    """From Python, a path may be a `Run`, and a number or a list may be NumPy's."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.tolist() if hasattr(value, "tolist") else deepcopy(value)
+
+
 class Draft:
     def __init__(self, schema: type[RunConfig]) -> None:
         self.schema = schema
@@ -101,7 +108,7 @@ class Draft:
         if not entry.key and not entry.value:
             self.grid.clear()
             return
-        values = entry.value.tolist() if hasattr(entry.value, "tolist") else entry.value
+        values = _plain_copy(entry.value)
         if not entry.key or not isinstance(values, list | tuple | range) or not values:
             name = ".".join(("grid", *entry.key))
             raise InputError(f"{entry.place or 'grid'}: `{name}` needs values, as in `grid.seed: [1, 2]`.")
@@ -119,7 +126,7 @@ class Draft:
                     )
                 slot = int(part)
             if depth == len(key) - 1:
-                holder[slot] = deepcopy(value)
+                holder[slot] = _plain_copy(value)
                 break
             inner = holder[slot] if isinstance(holder, list) else holder.get(slot)
             if not isinstance(inner, dict | list):

@@ -40,7 +40,9 @@ def nearest_key(key: Key, schema: type[BaseModel]) -> str:
     def likeness(valid: Key) -> float:
         return SequenceMatcher(None, named[-1].lower(), valid[-1]).ratio() + 0.25 * (valid[:-1] == named[:-1])
 
-    return ".".join(max([*valid_keys(schema), ("grid",)], key=likeness))
+    keys = [*valid_keys(schema), ("grid",)]
+    best = max(map(likeness, keys))
+    return " or ".join([f"`{'.'.join(valid)}`" for valid in keys if likeness(valid) == best][:3])
 
 
 def _key_as_typed(problem: ErrorDetails, values: Any) -> Key:
@@ -64,7 +66,7 @@ def _place_of(key: Key, places: Mapping[Key, str]) -> str | None:
 def _sentence(problem: ErrorDetails, key: Key, schema: type[BaseModel]) -> str:
     dotted, kind, given = ".".join(key), problem["type"], problem["input"]
     if kind == "extra_forbidden":
-        return f"unknown key `{dotted}`. The nearest valid key is `{nearest_key(key, schema)}`."
+        return f"unknown key `{dotted}`. The nearest valid key is {nearest_key(key, schema)}."
     cause = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
     if kind == "too_short" and not given:
         cause = "should not be empty"

@@ -49,6 +49,10 @@ class YamlText:
         for entry in self._entries(self.root, ()):
             self._refuse_repeat(entry.key, entry.place, found[entry.key].place if entry.key in found else None)
             found[entry.key] = entry
+        for entry in found.values():
+            for outer in (entry.key[:length] for length in range(1, len(entry.key))):
+                if outer in found and not isinstance(found[outer].value, list):
+                    self._refuse_repeat(outer, found[outer].place, entry.place)
         return list(found.values())
 
     def value(self, key: Key) -> Any:

@@ -44,4 +44,6 @@ class Experiment:
 def experiments() -> dict[str, Experiment]:
     folders = (found.name for found in pkgutil.iter_modules(__path__) if found.ispkg)
     found = [import_module(f"{__name__}.{folder}").EXPERIMENT for folder in folders]
+    # Each is followed by those that build on it.
+    found.sort(key=lambda each: (each.builds_on or each.name, bool(each.builds_on)))
     return {experiment.name: experiment for experiment in found}

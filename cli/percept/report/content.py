@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ class Table:
     rows: Sequence[Sequence[str]]
     note: str = ""
     in_terminal: bool = True
+    """A table that is not in the terminal is a detail, and follows the figures on the page."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,8 @@ class Figure:
     name: str
     """The file name under figures/. Never made from a user's label."""
     caption: str
-    draw: Callable[[matplotlib.figure.Figure], None]
+    draw: Callable[[matplotlib.figure.Figure], None] | Path
+    """Or the SVG file of a figure that one of the run's parts has drawn already."""
     inches: tuple[float, float] = (7.0, 3.2)
 
 

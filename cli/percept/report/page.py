@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import shutil
 from importlib import import_module
 from importlib.resources import files as package_files
 from pathlib import Path
@@ -32,6 +33,11 @@ def save_figure(figure: Figure, stamp: str, folder: Path) -> Path:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.layout_engine import ConstrainedLayoutEngine
 
+    if isinstance(figure.draw, Path):
+        for suffix in (".png", ".svg"):
+            with files.replacing(copy := folder / f"{figure.name}{suffix}") as partial:
+                shutil.copyfile(figure.draw.with_suffix(suffix), partial)
+        return copy
     with matplotlib.style.context(["default", RC]):
         footer = 0.14 / figure.inches[1] if stamp else 0
         layout = ConstrainedLayoutEngine(rect=(0, footer, 1, 1 - footer))

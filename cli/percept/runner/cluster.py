@@ -35,14 +35,15 @@ def _refuse_other_versions(client: Any) -> None:
 
 
 @contextmanager
-def cluster_workers(address: str, jobs: int | None) -> Iterator[Workers]:
+def cluster_workers(address: Any, jobs: int | None) -> Iterator[Workers]:
+    """`address` may also be a Dask cluster object, which brings its own TLS keys."""
     try:
         from distributed import Client, LocalCluster
     except ImportError:
         raise InputError("--cluster needs Dask. In percept's checkout: pip install '.[cluster]'") from None
 
     with ExitStack() as stack:
-        scheduler: Any = address
+        scheduler = address
         if address == "local":
             local = LocalCluster(
                 n_workers=jobs or visible_cores(),

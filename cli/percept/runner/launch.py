@@ -118,7 +118,7 @@ def _tell(options: Options, *lines: str) -> None:
 
 @contextmanager
 def _workers(job: Job, options: Options) -> Iterator[Workers]:
-    if options.cluster:
+    if options.cluster is not None:
         from percept.runner.cluster import cluster_workers
 
         with cluster_workers(options.cluster, options.jobs) as workers:
@@ -141,4 +141,4 @@ def _finish_part(part: Part, folder: Path, options: Options) -> Run:
         return resume(path, options)
     shutil.rmtree(path, ignore_errors=True)  # Killed before its manifest was written, so it holds no work.
     settings = dict(part.settings) | ({"run": folder / part.builds_on} if part.builds_on else {})
-    return start(experiments()[part.experiment], part.preset, keyword_entries(settings), options.into(path))
+    return start(experiments()[part.experiment], part.config, keyword_entries(settings), options.into(path))

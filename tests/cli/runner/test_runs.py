@@ -8,10 +8,7 @@ import pytest
 import percept
 from percept import InputError, RunError
 from percept.runner import directory, files, workers
-
-
-def table_bytes(run):
-    return {path.name: path.read_bytes() for path in Path(run).glob("tables/*.csv")}
+from tests.cli.helpers import table_bytes
 
 
 def edit_manifest(run, **changes):

@@ -1,0 +1,125 @@
+import math
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from percept import InputError
+from percept.commands.options import overrides
+from percept.config.draft import Draft
+from percept.config.grid import grid_configs
+from percept.config.presets import presets
+from percept.config.resolved import plain, to_yaml
+from percept.experiments import experiments
+
+
+def draft(text="", *assignments, experiment="train", grid=None, file="my.yaml"):
+    Path(file).parent.mkdir(exist_ok=True)
+    Path(file).write_bytes(text if isinstance(text, bytes) else text.encode())
+    schema = experiments()[experiment].part("config").Config
+    return Draft.read(schema, experiment, file).update(overrides(list(assignments), grid))
+
+
+@pytest.mark.parametrize(
+    ("experiment", "key", "typed", "expected"),
+    [
+        ("train", "fast.rate", "1e-3", 0.001),
+        ("train", "fast.steps", "3e3", 3000),
+        ("train", "fast.steps", "15_000", 15000),
+        ("train", "networks", "010", 10),
+        ("train", "evaluation.sample", "no", False),
+        ("train", "data.keep", "Block > 2", ["Block > 2"]),
+        *(("sweep-h", "reference", label, label) for label in ("no", "on", "010", "1e3", "1.10", "12:30", "NA")),
+        ("sweep-h", "reference", "'null'", "null"),
+        ("sweep-h", "reference", "null", None),
+        ("sweep-h", "h_prior", "[.inf, 1e-2]", [math.inf, 0.01]),
+    ],
+)
+def test_a_file_and_set_read_values_alike(experiment, key, typed, expected):
+    from_file = draft(f"{key}: {typed}", experiment=experiment).validate()
+    assert draft("", f"{key}={typed}", experiment=experiment).validate() == from_file
+    assert draft(to_yaml(plain(from_file)), experiment=experiment).validate() == from_file
+    value = from_file
+    for name in key.split("."):
+        value = getattr(value, name)
+    assert value == expected
+
+
+@given(st.text(max_size=12), st.floats(1e-12, 0.9))
+def test_a_resolved_config_reads_back(label, h):
+    config = experiments()["sweep-h"].part("config").Config(reference=label, h_prior=[h])
+    assert draft(to_yaml(plain(config)), experiment="sweep-h").validate() == config
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("seed: 1\nnetwroks: 3", "my.yaml, line 2: unknown key `netwroks`. The nearest valid key is `networks`."),
+        ("data:\n  columns:\n    subjct: a", "line 3: unknown key `data.columns.subjct`.*`data.columns.subject`"),
+        ("units: 3", "line 1: .*nearest valid key is .*`model.units`"),
+        ("Seed: 3", "nearest valid key is `seed`"),
+        ("dat:\n  path: a", "line 1: unknown key `dat`.*`data`"),
+        ("seed: 1\nnetworks: 2\nseed: 2", "line 3: the key `seed` is repeated; it is also at my.yaml, line 1"),
+        ("model: {tau: 2}\nmodel: {units: 3}", "line 2: the key `model` is repeated"),
+        ("model.tau: 2\nmodel: {tau: 3}", "line 2: the key `model.tau` is repeated"),
+        ("model.tau: 3\nmodel:", "line 2: the key `model` is repeated"),
+        ("\nnetworks: 0", "line 2: `networks`: should be greater than or equal to 1"),
+        ("networks: 2.5", "whole number"),
+        ("fast.rate: 0,01", "decimal point"),
+        ("scale: nan", "finite"),
+        ("model: 3", "section"),
+        ("networks:3", "space after"),
+        ("model:\n\ttau: 2", "line 2: not valid YAML"),
+        (b"seed: \xe9", "UTF-8"),
+        ("a: " + "[" * 100_000, "levels deep"),
+        ("a: &a [*a]", "levels deep"),
+        ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(9)), "counting aliases"),
+        ("#" * 300_000, "at most 256 KB"),
+    ],
+    ids=lambda value: repr(value[:20]),
+)
+def test_a_mistake_is_named_with_its_place(text, message):
+    with pytest.raises(InputError, match=message):
+        draft(text).validate()
+
+
+@pytest.mark.parametrize("text", ["", "# nothing", "---", "data:\n", "data: {}", "\ufeffseed: 0\r\n"])
+def test_forms_of_an_empty_file_give_the_defaults(text):
+    assert draft(text).validate() == experiments()["train"].part("config").Config()
+
+
+def test_paths_are_relative_to_where_they_were_typed():
+    assert draft("data.path: a.csv", file="lab/c.yaml").validate().data.path == Path("lab/a.csv").resolve()
+    assert draft("", "data.path=a.csv", file="lab/c.yaml").validate().data.path == Path("a.csv").resolve()
+
+
+def test_a_grid_in_a_file_and_on_the_command_line_are_alike():
+    from_file = grid_configs(draft("grid:\n  model.units: [5, 10]\n  seed: [1, 2]"))
+    assert from_file == grid_configs(draft(grid=["model.units=5,10", "seed=1,2"]))
+    assert [(each.model.units, each.seed) for each in from_file] == [(5, 1), (5, 2), (10, 1), (10, 2)]
+    assert [each.seed for each in grid_configs(draft("grid.seed: [1, 2]", "seed=7"))] == [7]
+
+
+@pytest.mark.parametrize(
+    ("grid", "message"),
+    [
+        (["seed="], "needs values"),
+        (["seed=1,1"], "twice"),
+        (["networks=1,0"], "--grid networks=1,0: `networks`"),
+        (["sed=1"], "nearest valid key is `seed`"),
+        ([f"{key}={','.join(map(str, range(1, 100)))}" for key in ("seed", "networks")], "9,801 points"),
+    ],
+)
+def test_a_bad_grid_is_refused(grid, message):
+    with pytest.raises(InputError, match=message):
+        grid_configs(draft(grid=grid))
+
+
+@pytest.mark.parametrize("name", experiments())
+def test_presets_are_valid_and_the_first_spells_out_the_defaults(name):
+    schema = experiments()[name].part("config").Config
+    assert Draft.read(schema, name, None).validate() == schema()
+    for preset, text in presets(name).items():
+        assert text.startswith("#")
+        Draft.read(schema, name, preset).update(overrides(["data.soa_ms=120"] * (preset == "stream-fit"))).validate()

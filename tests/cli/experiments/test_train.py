@@ -1,0 +1,138 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import percept
+from percept.experiments.train import tasks
+from percept.experiments.train.source import scale_for
+from tests.cli.helpers import small_study, table_bytes
+
+QUICK = {"networks": 2, "fast.steps": 60, "quiet": True}
+
+pytestmark = pytest.mark.usefixtures("no_figures")
+
+
+@pytest.fixture
+def data():
+    small_study().to_csv("study.csv", index=False)
+    return "study.csv"
+
+
+def test_the_run_holds_the_contracts_networks_and_indices(data):
+    run = percept.train(data=data, **QUICK)
+    arrays = run.arrays("networks")
+    shapes = {"w_in": (2, 25), "w_rec": (2, 25, 25), "b_var": (2,), "initial_states": (2, 8, 25), "subject": (8,)}
+    assert {name: arrays[name].shape for name in shapes} == shapes
+    assert arrays["scale"] == small_study()[["stimulus", "response"]].max(axis=None)
+    indices = run.table("regression_index")
+    assert indices.groupby("source").size().to_dict() == {"human": 8, "model": 16}
+    first = small_study().query("subject == '007' and condition == 'alone'")
+    assert indices.regression_index[0] == pytest.approx(1 - np.polyfit(first.stimulus, first.response, 1)[0])
+
+
+def test_jobs_and_further_networks_change_nothing(data):
+    two = percept.train(data=data, jobs=1, **QUICK)
+    assert table_bytes(percept.train(data=data, jobs=2, **QUICK)) == table_bytes(two)
+    three = percept.train(data=data, **QUICK | {"networks": 3})
+    np.testing.assert_array_equal(three.arrays("networks")["w_rec"][:2], two.arrays("networks")["w_rec"])
+
+
+def test_a_moved_run_repeats_without_its_data_file(data):
+    shutil.move(percept.train(data=data, **QUICK).path, "moved")
+    Path(data).unlink()
+    assert table_bytes(percept.train("moved/config.yaml")) == table_bytes("moved")
+
+
+def test_units_do_not_matter(data):
+    percept.train(data=data, out="plain", **QUICK)
+    run = percept.train(data={"path": data, "multiply": {"stimulus": 1000, "response": 1000}}, **QUICK)
+    expected = percept.load_run("plain").table("regression_index")
+    pd.testing.assert_frame_equal(run.table("regression_index"), expected, atol=1e-6)
+
+
+def test_one_wild_response_does_not_set_the_scale():
+    assert scale_for(pd.DataFrame({"stimulus": [15, 65], "response": [20, 509]}), None) == 97.5
+
+
+def test_synthetic_data_is_called_synthetic(cli):
+    result = cli("train", "--set", "networks=1", "--set", "fast.steps=20", "--json")
+    summary = json.loads(result.stdout)
+    assert summary["synthetic"]
+    assert "synthetic" in summary["finding"]
+    assert "synthetic" in result.stderr
+
+
+def test_a_diverged_network_is_named_and_left_out(data, monkeypatch):
+    whole, finish = percept.train(data=data, **QUICK), tasks.TrainTask.finish
+
+    def first_diverges(task, state):
+        result = finish(task, state)
+        return result | {"nll": np.where(result["network"] == 0, np.nan, result["nll"])}
+
+    monkeypatch.setattr(tasks.TrainTask, "finish", first_diverges)
+    run = percept.train(data=data, **QUICK)
+    assert run.summary["diverged"] == [0]
+    assert run.summary["rmse"] == whole.table("networks").rmse[1]
+    assert list(run.arrays("networks")["network"]) == [1]
+    assert "left out of every result: network 0" in (run.path / "report.html").read_text()
+    assert set(percept.sweep_h(run=run, h_prior=[0.1]).table("sweep").network) == {1}
+
+
+def test_the_run_fails_if_every_network_diverges(data, cli):
+    result = cli("train", "--data", data, "--set", "networks=2", "--set", "fast={rate: 1e6, steps: 60}")
+    assert result.exit_code == 1
+    assert "lower `fast.rate`" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda rows: rows.drop(columns="response"), "response"),
+        (lambda rows: rows.assign(response=rows.response.astype(object).where(rows.index != 5, "oops")), "oops"),
+        (lambda rows: rows.assign(response=rows.response.where(rows.index != 5, np.inf)), "inf"),
+        (lambda rows: rows.assign(response=rows.response.where(rows.index != 5, 203)), "data.outliers"),
+        (lambda rows: rows.assign(stimulus=rows.stimulus.where(rows.index != 5, -1)), "data.offset"),
+        (lambda rows: rows.assign(stimulus=rows.stimulus.where(rows.subject != "007", 8)), "007"),
+    ],
+)
+def test_bad_data_is_refused_before_a_directory_exists(cli, spoil, cause):
+    spoil(small_study()).to_csv("bad.csv", index=False)
+    result = cli("train", "--data", "bad.csv")
+    assert result.exit_code == 2
+    assert cause in result.stderr
+    assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--data", "absent.csv"], "absent.csv"),
+        (["--set", "networks=0"], "networks"),
+        (["--set", "scale=1"], "below the largest stimulus"),
+        (["--set", "data.keep=Block > 2"], "--data"),
+        (["--out", "."], "not empty"),
+        (["--jobs", "0"], "--jobs"),
+        (["sweep-h"], "No config file or preset"),
+    ],
+)
+def test_bad_options_are_refused_before_a_directory_exists(cli, data, words, cause):
+    result = cli("train", *words)
+    assert result.exit_code == 2
+    assert cause in result.stderr
+    assert list(Path().iterdir()) == [Path(data)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [101, 102, 103])
+def test_the_fast_recipe_fits_as_well_as_the_published_networks(reference_data, seed):
+    run = percept.train(data=reference_data / "tsfasman2022/trials.csv", seed=seed)
+    assert run.summary["nll"] <= -1.354
+    assert run.summary["r"] >= 0.975
+    assert run.summary["rmse"] <= 0.05
+    h = percept.sweep_h(run=run).summary["headline"]
+    assert 0.25 <= h["H_prior mechanical"] <= 0.55
+    assert 0.08 <= h["H_prior individual"] <= 0.17
