@@ -1,6 +1,6 @@
 """The network and its forward pass. Magnitudes are already divided by the study's `scale`."""
 
-from functools import partial
+from types import ModuleType
 from typing import NamedTuple
 
 import jax
@@ -8,11 +8,10 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, ArrayLike, Float, Int
 
+from percept_models.sctrnn.arithmetic import exp, matmul, tanh
+
 STEPS = 22
 VARIANCE_FLOOR = 1e-5
-
-# A GPU would otherwise round the factors to 10 bits, and miss the reference values.
-matmul = partial(jnp.matmul, precision="highest")
 
 
 class Network(NamedTuple):
@@ -48,9 +47,48 @@ class Trace(NamedTuple):
     """The potentials u after each update."""
 
 
+class Stacked(NamedTuple):
+    """A network as the kernels hold it: one product with (h, z, 1) gives the drive and both read-outs.
+
+    w_rec   w_in  bias
+    w_mean  0     b_mean
+    w_var   0     b_var
+    """
+
+    weights: Float[Array, "unit+2 unit+2"]
+    initial_states: Float[Array, "cell unit"]
+
+
+class Pass(NamedTuple):
+    """A forward pass with trials last, so that every operation runs along whole vectors."""
+
+    inputs: Float[Array, "step unit+2 trial"]
+    """What the stacked weights multiply: h, z and 1."""
+    mean: Float[Array, "step trial"]
+    variance: Float[Array, "step trial"]
+    state: Float[Array, "step unit trial"]
+
+
+def stack(network: Network, xp: ModuleType = np) -> Stacked:
+    """`xp` is `jax.numpy` in traced code."""
+    rows = [
+        xp.column_stack([network.w_rec, network.w_in, network.bias]),
+        xp.hstack([network.w_mean, 0, network.b_mean]),
+        xp.hstack([network.w_var, 0, network.b_var]),
+    ]
+    return Stacked(xp.vstack(rows).astype(np.float32), xp.asarray(network.initial_states, np.float32))
+
+
+def unstack(stacked: Stacked) -> Network:
+    drive, mean, var = stacked.weights[:-2], stacked.weights[-2], stacked.weights[-1]
+    return Network(
+        drive[:, -2], drive[:, :-2], drive[:, -1], mean[:-2], mean[-1], var[:-2], var[-1], stacked.initial_states
+    )
+
+
 def ramp(magnitude: Float[ArrayLike, "*trial"]) -> Float[Array, "*trial step"]:
     """A magnitude as a line that starts at -1 and ends at 2 * magnitude - 1."""
-    return -1 + 2 * jnp.asarray(magnitude)[..., None] * jnp.arange(STEPS) / (STEPS - 1)
+    return -1 + jnp.asarray(magnitude)[..., None] * np.linspace(0, 2, STEPS, dtype=np.float32)
 
 
 def initial_network(key: np.random.Generator | int, units: int, cells: int) -> Network:
@@ -72,40 +110,55 @@ def initial_network(key: np.random.Generator | int, units: int, cells: int) -> N
 
 def fuse(mean: Array, variance: Array, sensed: Array, noise: Array | float, constants: Constants) -> Array:
     """Sample the posterior of a prediction and a sensed value. `noise` is standard normal."""
-    prior_precision = 1 / (constants.h_prior * variance)
-    sensor_precision = 1 / (jnp.asarray(constants.h_sensor) * constants.sensor_variance)
-    posterior_variance = 1 / (prior_precision + sensor_precision)
-    posterior_mean = posterior_variance * (mean * prior_precision + sensed * sensor_precision)
-    return posterior_mean + jnp.sqrt(posterior_variance) * noise
+    # The two precisions times `variance`: an infinite H is a weight of zero, and a trial needs one division.
+    prior_weight = 1 / jnp.asarray(constants.h_prior)
+    sensor_weight = variance * (1 / jnp.asarray(constants.h_sensor * constants.sensor_variance))
+    total = prior_weight + sensor_weight
+    return (prior_weight * mean + sensor_weight * sensed + jnp.sqrt(variance * total) * noise) / total
+
+
+def _predict(readouts: Float[Array, "*step 2 trial"]) -> tuple[Array, Array]:
+    return tanh(readouts[..., 0, :]), exp(readouts[..., 1, :]) + VARIANCE_FLOOR
+
+
+def forward(
+    network: Stacked,
+    cell: Int[Array, " trial"],
+    stimulus: Float[Array, " trial"],
+    noise: Float[Array, "step trial"],
+    constants: Constants,
+) -> Pass:
+    """Take one step per row of `noise`. Row t samples the input of step t + 1."""
+    leak = 1 / constants.tau
+
+    def step(carry: tuple[Array, Array], following: tuple[Array, Array]) -> tuple[tuple[Array, Array], tuple]:
+        state, posterior = carry
+        inputs = jnp.concatenate([tanh(state), posterior[None], jnp.ones_like(posterior)[None]])
+        outputs = matmul(network.weights, inputs)
+        state += leak * (outputs[:-2] - state)
+        posterior = jax.lax.stop_gradient(fuse(*_predict(outputs[-2:]), *following, constants))
+        return (state, posterior.astype(state.dtype)), (inputs, outputs[-2:], state)
+
+    sensed = ramp(stimulus).T.astype(jnp.float32)
+    following = jnp.roll(sensed, -1, 0)[: len(noise)], noise
+    _, (inputs, readouts, state) = jax.lax.scan(step, (network.initial_states[cell].T, sensed[0]), following)
+    return Pass(inputs, *_predict(readouts), state)
 
 
 @jax.jit
 def unroll(
     network: Network,
-    cell: Int[ArrayLike, " trial"],
-    stimulus: Float[ArrayLike, " trial"],
-    noise: Float[ArrayLike, "trial step"],
+    cell: Int[Array, " trial"],
+    stimulus: Float[Array, " trial"],
+    noise: Float[Array, "trial step"],
     constants: Constants,
 ) -> Trace:
     """Run trials and keep everything. `noise` is standard normal, or zero for no sampling.
 
     Step 0 has no prediction to fuse, so `noise[:, 0]` is not used.
     """
-
-    def step(carry: tuple[Array, Array], following: tuple[Array, Array]) -> tuple[tuple[Array, Array], Trace]:
-        state, posterior = carry
-        activity = jnp.tanh(state)
-        mean = jnp.tanh(matmul(activity, network.w_mean) + network.b_mean)
-        variance = jnp.exp(matmul(activity, network.w_var) + network.b_var) + VARIANCE_FLOOR
-        drive = matmul(activity, network.w_rec.T) + posterior[:, None] * network.w_in + network.bias
-        state += (drive - state) / constants.tau
-        next_posterior = jax.lax.stop_gradient(fuse(mean, variance, *following, constants))
-        return (state, next_posterior), Trace(mean, variance, posterior, state)
-
-    sensed = ramp(stimulus).T
-    following = jnp.roll(sensed, -1, 0), jnp.roll(jnp.asarray(noise).T, -1, 0)
-    _, trace = jax.lax.scan(step, (network.initial_states[cell], sensed[0]), following)
-    return Trace._make(jnp.swapaxes(values, 0, 1) for values in trace)
+    inputs, mean, variance, state = forward(stack(network, jnp), cell, stimulus, jnp.roll(noise.T, -1, 0), constants)
+    return Trace._make(jnp.moveaxis(values, -1, 0) for values in (mean, variance, inputs[:, -2], state))
 
 
 def negative_log_likelihood(mean: Array, variance: Array, target: Array) -> Array:

@@ -1,40 +1,28 @@
 """Train networks in chunks of about a second."""
 
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, Literal, NamedTuple
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-import optax
+from jaxtyping import Array, Float
 from numpy.typing import NDArray
 
+from percept_models.sctrnn import recipes
+from percept_models.sctrnn.arithmetic import kernel
+from percept_models.sctrnn.batches import Randomness, Strata, draw_randomness, stratify, take_block
 from percept_models.sctrnn.evaluation import Trials
-from percept_models.sctrnn.network import (
-    STEPS,
-    Constants,
-    Network,
-    initial_network,
-    negative_log_likelihood,
-    ramp,
-    unroll,
-)
+from percept_models.sctrnn.gradient import add_gradient, prior_gradient
+from percept_models.sctrnn.network import STEPS, Constants, Network, Stacked, initial_network, stack, unstack
+from percept_models.sctrnn.recipes import FAST, PAPER, Recipe
+
+__all__ = ["FAST", "PAPER", "Fit", "Recipe", "Training", "group_width"]
 
 CURVE_POINTS = 100
-
-
-class Recipe(NamedTuple):
-    """How to train. `batch` is None for the whole data set; `steps` is None to suit the data."""
-
-    name: Literal["paper", "fast"]
-    steps: int | None
-    rate: float
-    batch: int | None
-
-
-PAPER = Recipe("paper", steps=15_000, rate=0.001, batch=None)
-FAST = Recipe("fast", steps=None, rate=0.005, batch=128)
+CHUNK_WORK = 4e8
+"""Trials times weights in a chunk: half a second of one core."""
 
 
 class Fit(NamedTuple):
@@ -44,6 +32,25 @@ class Fit(NamedTuple):
     step: NDArray[np.int64]
     loss: NDArray[np.float64]
     diverged: bool
+    """A value is not finite, or the NLL ended more than 1 above the untrained network's."""
+
+
+class State(NamedTuple):
+    """Between chunks, every array has networks first."""
+
+    network: Stacked
+    moments: Any
+    curve: Float[Array, " point"]
+    """The summed NLL of each stretch of steps."""
+    first_loss: Float[Array, ""]
+
+
+class Chunk(NamedTuple):
+    first: int
+    last: int
+    steps: int
+    """Of the whole training."""
+    rate: float
 
 
 def group_width() -> int:
@@ -51,39 +58,38 @@ def group_width() -> int:
     return 1 if jax.default_backend() == "cpu" else 64
 
 
-def _optimiser(name: str, rate: Any, steps: Any) -> Any:
-    if name == "paper":
-        return optax.adam(rate)
+def _train(name: str, strata: Strata, constants: Constants, chunk: Chunk, state: State, random: Randomness) -> State:
+    terms = (STEPS - 1) * strata.size.sum().astype(jnp.float32)
 
-    def schedule(step: Any) -> Any:
-        return rate * jnp.minimum(20 * (step + 1) / steps, 0.5 + 0.5 * jnp.cos(jnp.pi * step / steps))
+    def take_step(step: Array, state: State) -> State:
+        def add_block(block: Array, totals: tuple[Array, Stacked]) -> tuple[Array, Stacked]:
+            trials, weight, noise = take_block(strata, random, step, block)
+            loss, gradient = add_gradient(totals[1], state.network, *trials, weight, noise, constants)
+            return totals[0] + loss, gradient
 
-    dimensions = Network._make([None, optax.contrib.MuonDimensionNumbers()] + [None] * 6)
-    return optax.chain(
-        optax.clip_by_global_norm(1), optax.contrib.muon(schedule, muon_weight_dimension_numbers=dimensions)
-    )
+        prior = Stacked(jnp.zeros_like(state.network.weights), prior_gradient(state.network.initial_states))
+        loss, gradient = jax.lax.fori_loop(0, strata.blocks, add_block, (jnp.float32(0), prior))
+        if name == "paper":
+            network, moments = recipes.paper_step(state.network, state.moments, gradient, step, chunk.rate)
+        else:
+            gradient = Stacked._make(part / terms for part in gradient)
+            network, moments = recipes.fast_step(state.network, state.moments, gradient, step, chunk.steps, chunk.rate)
+        curve = state.curve.at[step * jnp.minimum(CURVE_POINTS, chunk.steps) // chunk.steps].add(loss / terms)
+        return State(network, moments, curve, jnp.where(step == 0, loss / terms, state.first_loss))
+
+    return jax.lax.fori_loop(chunk.first, chunk.last, take_step, state)
 
 
-@partial(jax.jit, static_argnums=(0, 1))
-def _advance(name, batch, state, key, trials, constants, rate, steps, first, last):  # type: ignore[no-untyped-def]
-    def loss(network: Network, block: Trials, noise: jax.Array) -> jax.Array:
-        mean, variance, _, _ = unroll(network, block.cell, block.stimulus, noise, constants)
-        return negative_log_likelihood(mean[:, :-1], variance[:, :-1], ramp(block.response)[:, 1:]).mean()
-
-    def step(index: Any, state: Any) -> Any:
-        network, moments, curve = state
-        row_key, noise_key = jax.random.split(jax.random.fold_in(key, index))
-        block = trials
-        if batch:
-            rows = jax.random.randint(row_key, (batch,), 0, len(trials.cell))
-            block = Trials._make(column[rows] for column in trials)
-        noise = jax.random.normal(noise_key, (len(block.cell), STEPS))
-        value, gradient = jax.value_and_grad(loss)(network, block, noise)
-        updates, moments = _optimiser(name, rate, steps).update(gradient, moments, network)
-        point = index * jnp.minimum(CURVE_POINTS, steps) // steps
-        return optax.apply_updates(network, updates), moments, curve.at[point].add(value)
-
-    return jax.lax.fori_loop(first, last, step, state)
+@partial(kernel, static_argnums=0)
+def _train_group(
+    name: str, strata: Strata, constants: Constants, chunk: Chunk, state: State, random: Randomness
+) -> State:
+    train = partial(_train, name, strata, constants, chunk)
+    if len(state.curve) > 1:
+        return jax.vmap(train)(state, random)
+    # Even a batch of one would turn the products into slower, batched ones.
+    alone = train(*jax.tree.map(lambda values: values[0], (state, random)))
+    return jax.tree.map(lambda values: values[None], alone)
 
 
 @dataclass(frozen=True)
@@ -103,39 +109,67 @@ class Training:
 
     @property
     def steps(self) -> int:
-        return self.recipe.steps or 4000
+        return self.recipe.steps or recipes.suitable_steps(len(self.trials.cell), self.cells)
 
     @property
     def chunks(self) -> int:
         return -(-self.steps // self._chunk_steps)
 
+    def start(self) -> State:
+        def one(identity: tuple[int, ...]) -> State:
+            network = stack(initial_network(self._generator(identity, 0), self.units, self.cells))
+            moments = recipes.start_optimiser(self.recipe.name, network)
+            return State(network, moments, np.zeros(CURVE_POINTS, np.float32), np.float32(0))
+
+        return self._for_group(one)
+
+    def advance(self, state: State, chunk: int) -> State:
+        first = chunk * self._chunk_steps
+        span = Chunk(first, min(first + self._chunk_steps, self.steps), self.steps, float(self.recipe.rate))
+        random = self._for_group(
+            lambda identity: draw_randomness(
+                self._generator(identity, 1), self._generator(identity, 2 + first), self._block
+            )
+        )
+        constants = Constants._make(map(float, self.constants))
+        return jax.device_get(_train_group(self.recipe.name, self._strata, constants, span, state, random))
+
+    def finish(self, state: State) -> list[Fit]:
+        points = min(CURVE_POINTS, self.steps)
+        ends = -(-np.arange(1, points + 1) * self.steps // points)
+        fits = []
+        for member in range(len(self.identities)):
+            network = unstack(Stacked._make(values[member] for values in state.network))
+            loss = state.curve[member, :points] / np.diff(ends, prepend=0)
+            sound = all(np.isfinite(values).all() for values in network) and loss[-1] < state.first_loss[member] + 1
+            fits.append(Fit(network, ends, loss, diverged=not sound))
+        return fits
+
+    @property
+    def _batch(self) -> int:
+        return min(self.recipe.batch or len(self.trials.cell), len(self.trials.cell))
+
+    @property
+    def _block(self) -> int:
+        """Trials that go through the network at once. On a CPU, their activations should stay in the cache."""
+        if self._batch <= 256:
+            return 128
+        return 320 if group_width() == 1 else 2048
+
     @property
     def _chunk_steps(self) -> int:
-        return max(1, 200_000 // (self.recipe.batch or len(self.trials.cell)))
+        weights = (max(self.units, 25) + 2) ** 2
+        return max(1, int(CHUNK_WORK / (weights * (self._batch + 64 + self.cells / 10))))
 
-    def start(self) -> Any:
-        networks = [
-            initial_network(np.random.default_rng([self.seed, *identity]), self.units, self.cells)
-            for identity in self.identities
-        ]
-        optimiser = _optimiser(self.recipe.name, self.recipe.rate, self.steps)
-        return [(each, optimiser.init(each), np.zeros(CURVE_POINTS, np.float32)) for each in networks]
+    @cached_property
+    def _strata(self) -> Strata:
+        return stratify(self.trials, self._batch, self._block)
 
-    def advance(self, state: Any, chunk: int) -> Any:
-        name, _, rate, batch = self.recipe
-        span = chunk * self._chunk_steps, min((chunk + 1) * self._chunk_steps, self.steps)
-        keys = [
-            np.random.SeedSequence(self.seed, spawn_key=each).generate_state(2) for each in self.identities
-        ]
-        return [
-            _advance(name, batch, each, key, self.trials, self.constants, rate, self.steps, *span)
-            for each, key in zip(state, keys, strict=True)
-        ]
+    def _generator(self, identity: tuple[int, ...], stream: int) -> np.random.Generator:
+        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=(*identity, stream, len(identity))))
 
-    def finish(self, state: Any) -> list[Fit]:
-        counts = np.bincount(np.arange(self.steps) * min(CURVE_POINTS, self.steps) // self.steps)
-        fits = []
-        for network, _, curve in jax.device_get(state):
-            finite = all(np.isfinite(values).all() for values in (*network, curve))
-            fits.append(Fit(network, np.cumsum(counts), curve[: len(counts)] / counts, not finite))
-        return fits
+    def _for_group(self, make: Any) -> Any:
+        """Stack what `make` gives for each identity. A short group is filled up, to keep the rounding the same."""
+        members = [make(identity) for identity in self.identities]
+        members += members[-1:] * (group_width() - len(members))
+        return jax.tree.map(lambda *values: np.stack(values), *members)

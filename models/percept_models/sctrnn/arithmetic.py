@@ -1,0 +1,55 @@
+"""Single-precision arithmetic that XLA turns into wide vector code.
+
+On a CPU, a loop that holds XLA's own `tanh` or `exp` is three times slower than one with these polynomials.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array
+
+kernel = partial(
+    jax.jit,
+    compiler_options={
+        "xla_cpu_prefer_vector_width": 512,
+        # Steps of a few microseconds lose more by moving between threads than they gain.
+        "xla_cpu_enable_concurrency_optimized_scheduler": False,
+        "xla_gpu_deterministic_ops": True,
+    },
+)
+"""`jax.jit` for an outermost function. JAX does not let it be called from within another jitted one."""
+
+# A GPU would otherwise round the factors to 10 bits, and miss the reference values.
+matmul = partial(jnp.matmul, precision="highest")
+
+# A minimax fit of tanh(x) / x in x^2, with a relative error of 1.3e-8 up to where tanh rounds to 1.
+_TANH_LIMIT = 8.5
+_TANH_NUMERATOR = (1.0, 0.134158597, 0.00353707884, 2.12993889e-05, 1.43330302e-08)
+_TANH_DENOMINATOR = (1.0, 0.46749186, 0.0260344922, 0.000335377285, 8.17189074e-07)
+_EXP_LIMIT = 40.0
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(8))
+
+
+def _polynomial(coefficients: Sequence[float], x: Array) -> Array:
+    value = coefficients[-1] * x
+    for coefficient in coefficients[-2:0:-1]:
+        value = (value + coefficient) * x
+    return value + coefficients[0]
+
+
+@jax.jit
+def tanh(x: Array) -> Array:
+    x = jnp.clip(x, -_TANH_LIMIT, _TANH_LIMIT)
+    return x * _polynomial(_TANH_NUMERATOR, x * x) / _polynomial(_TANH_DENOMINATOR, x * x)
+
+
+@jax.jit
+def exp(x: Array) -> Array:
+    """Constant beyond +-40, so that the square of the result is finite."""
+    x = jnp.clip(x, -_EXP_LIMIT, _EXP_LIMIT).astype(jnp.float32)
+    doublings = jnp.floor(x / math.log(2) + 0.5)
+    power_of_two = jax.lax.bitcast_convert_type((doublings.astype(jnp.int32) + 127) << 23, jnp.float32)
+    return power_of_two * _polynomial(_EXP_SERIES, x - doublings * math.log(2))

@@ -1,0 +1,75 @@
+"""Which trials a training step sees, and with what noise.
+
+Trials are sorted by cell and stimulus and cut into as many strata as the batch has trials. A step takes one
+trial from each stratum, weighted by the stratum's size, so its gradient is unbiased and covers the cells evenly.
+With one trial per stratum, that is the whole data set.
+"""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Float, Int, UInt32
+
+from percept_models.sctrnn.evaluation import Trials
+from percept_models.sctrnn.network import STEPS
+
+NOISE_STARTS = 2**17
+# 2^32 over the golden ratio. Its multiples, as fractions of 2^32, spread out as evenly as any sequence can.
+GOLDEN = np.uint32(2_654_435_769)
+
+
+class Strata(NamedTuple):
+    """Arrays are padded to a power of two, so that data of a similar size share a compiled kernel."""
+
+    trials: Trials
+    first: Int[Array, "block stratum"]
+    size: Int[Array, "block stratum"]
+    blocks: int
+    """How many are in use."""
+
+
+class Randomness(NamedTuple):
+    """One network's random numbers for one chunk of steps."""
+
+    phase: UInt32[Array, " stratum"]
+    noise: Float[Array, " number"]
+    """Standard normal. A block reads a stretch of it: new numbers for each would cost a tenth of the time."""
+
+
+def _padded(values: np.ndarray, unit: int) -> np.ndarray:
+    units = -(-len(values) // unit)
+    return np.pad(values, (0, (unit << (units - 1).bit_length()) - len(values)))
+
+
+def stratify(trials: Trials, batch: int, block: int) -> Strata:
+    """`batch` is at most the number of trials."""
+    order = np.lexsort((trials.stimulus, trials.cell))
+    columns = zip(trials, (np.int32, np.float32, np.float32), strict=True)
+    edges = (np.arange(batch + 1) * len(order) // batch).astype(np.int32)
+    return Strata(
+        Trials._make(_padded(np.asarray(column, dtype)[order], 2**15) for column, dtype in columns),
+        _padded(edges[:-1], block).reshape(-1, block),
+        _padded(np.diff(edges), block).reshape(-1, block),
+        -(-batch // block),
+    )
+
+
+def draw_randomness(for_network: np.random.Generator, for_chunk: np.random.Generator, block: int) -> Randomness:
+    return Randomness(
+        for_network.integers(2**32, size=block, dtype=np.uint32),
+        for_chunk.standard_normal(NOISE_STARTS + STEPS * block, np.float32),
+    )
+
+
+def take_block(
+    strata: Strata, randomness: Randomness, step: Array, block: Array
+) -> tuple[Trials, Float[Array, " trial"], Float[Array, "21 trial"]]:
+    """A block's trials, how many trials each stands for, and their posterior noise."""
+    size = strata.size[block]
+    fraction = ((randomness.phase + step.astype(jnp.uint32) * GOLDEN) >> 9).astype(jnp.float32) / 2**23
+    rows = strata.first[block] + (fraction * size).astype(jnp.int32)
+    start = (step * strata.blocks + block).astype(jnp.uint32) * GOLDEN % NOISE_STARTS
+    noise = jax.lax.dynamic_slice_in_dim(randomness.noise, start, (STEPS - 1) * len(size))
+    return Trials._make(column[rows] for column in strata.trials), size, noise.reshape(STEPS - 1, -1)

@@ -1,0 +1,64 @@
+"""SOAP: Adam in the eigenbases of a gradient matrix's row and column covariances. Optax does not have it."""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Float
+
+from percept_models.sctrnn.arithmetic import matmul
+
+MOMENTUM = 0.92
+MEMORY = 0.985
+"""The decay of the squared gradients and of the covariances."""
+REFRESH = 20
+"""Steps between eigendecompositions."""
+
+
+class Axes(NamedTuple):
+    covariance: Float[Array, "n n"]
+    basis: Float[Array, "n n"]
+
+
+class Moments(NamedTuple):
+    momentum: Float[Array, "row column"]
+    squares: Float[Array, "row column"]
+    """In the rotated coordinates."""
+    rows: Axes | None
+    columns: Axes
+
+
+def start(shape: tuple[int, ...], rotate_rows: bool) -> Moments:
+    def axes(size: int) -> Axes:
+        return Axes(*np.stack([np.zeros((size, size)), np.eye(size)]).astype(np.float32))
+
+    return Moments(*np.zeros((2, *shape), np.float32), axes(shape[0]) if rotate_rows else None, axes(shape[1]))
+
+
+def direction(gradient: Array, moments: Moments, step: Array) -> tuple[Array, Moments]:
+    """The way uphill, with entries of about 1 or less. `step` counts from 0."""
+    momentum, squares, rows, columns = moments
+
+    def rotate(matrix: Array) -> Array:
+        return matmul(matmul(rows.basis.T, matrix) if rows else matrix, columns.basis)
+
+    def observe(axes: Axes, vectors: Array) -> Axes:
+        return axes._replace(covariance=MEMORY * axes.covariance + matmul(vectors, vectors.T))
+
+    momentum += (1 - MOMENTUM) * (gradient - momentum)
+    squares += jnp.maximum(1 - MEMORY, 1 / (step + 1)) * (rotate(gradient) ** 2 - squares)
+    nesterov = MOMENTUM * momentum + (1 - MOMENTUM) * gradient
+    uphill = matmul(rotate(nesterov) / jnp.sqrt(squares + 1e-18), columns.basis.T)
+    if rows:
+        uphill, rows = matmul(rows.basis, uphill), observe(rows, gradient)
+    return uphill, Moments(momentum, squares, rows, observe(columns, gradient.T))
+
+
+def refresh(moments: Moments) -> Moments:
+    """Turn to the current eigenvectors. They are sorted by eigenvalue, so `squares` stays roughly right."""
+
+    def turn(axes: Axes) -> Axes:
+        return axes._replace(basis=jnp.linalg.eigh(axes.covariance)[1])
+
+    return moments._replace(rows=moments.rows and turn(moments.rows), columns=turn(moments.columns))
