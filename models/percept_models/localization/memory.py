@@ -1,0 +1,96 @@
+"""An agent's tables, and how one step reads and writes them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import jax.numpy as jnp
+from jax import lax
+from jax.typing import DTypeLike
+from jaxtyping import Array, Float, Int
+
+from percept_models.localization.agents import Agent, Rule, Subset, padded
+from percept_models.localization.bounds import Confidence, Interval, Triple
+from percept_models.localization.world import World
+
+
+class Layout(NamedTuple):
+    """What is compiled in. Rivals on different single sensors share one."""
+
+    rule: Rule
+    positions: int
+    spaces: tuple[Subset, ...]
+    """The joint space and then each source, as positions among the agent's own sensors."""
+
+    @classmethod
+    def of(cls, agent: Agent, world: World) -> "Layout":
+        own = agent.joint(world)
+        spaces = tuple(tuple(map(own.index, space)) for space in (own, *agent.sources(world)))
+        return cls(agent.rule, world.positions, spaces)
+
+    def rows(self, readings: Int[Array, "sensors ..."]) -> list[Int[Array, "..."]]:
+        """The row that these readings select in each space's table."""
+        rows = []
+        for first, *rest in self.spaces:
+            row = readings[first]
+            for sensor in rest:
+                row = row * self.positions + readings[sensor]
+            rows.append(row)
+        return rows
+
+
+class Memory(NamedTuple):
+    """Tables of `[row, field, action]`."""
+
+    triples: list[Int[Array, "*runs rows 3 padded"]]
+    """(n, S, Q) in points: for the joint space, and then pooled for each source."""
+    offers: list[Float[Array, "*runs rows 2 padded"]]
+    """The `Interval` of each source's pooled triples."""
+
+    @classmethod
+    def blank(cls, layout: Layout, runs: int, sums: DTypeLike) -> "Memory":
+        sizes, actions = [layout.positions ** len(space) for space in layout.spaces], padded(layout.positions)
+        return cls(
+            [jnp.zeros((runs, size, 3, actions), sums) for size in sizes],
+            [jnp.full((runs, size, 2, actions), jnp.inf, float) for size in sizes[1:]],
+        )
+
+    def recall(self, rows: Sequence[Array]) -> tuple[Triple, list[Triple], list[Interval]]:
+        """For every action: the joint triple, and each source's pooled triple and interval."""
+        joint, *pooled = (Triple(*item(table, row)) for table, row in zip(self.triples, rows, strict=True))
+        return joint, pooled, [Interval(*item(t, row)) for t, row in zip(self.offers, rows[1:], strict=True)]
+
+    def record(
+        self, confidence: Confidence, rows: Sequence[Array], action: Array, points: Array
+    ) -> tuple["Memory", list[Int[Array, " 3"]]]:
+        """Add a reward. Also returns the triples that it went into, as they now stand."""
+        added = sample(points.astype(self.triples[0].dtype))
+        triples = [
+            _write(table, row, action, _read(table, row, action) + added)
+            for table, row in zip(self.triples, rows, strict=True)
+        ]
+        # Reading the tables as they were before the write would make XLA copy them whole.
+        played = [_read(table, row, action) for table, row in zip(triples, rows, strict=True)]
+        offers = [
+            _write(table, row, action, jnp.stack(confidence.interval(Triple(*triple))))
+            for table, row, triple in zip(self.offers, rows[1:], played[1:], strict=True)
+        ]
+        return Memory(triples, offers), played
+
+
+def sample(points: Int[Array, "..."]) -> Int[Array, "3 ..."]:
+    """The triple of a single reward."""
+    return jnp.stack([jnp.ones_like(points), points, points * points])
+
+
+def item(array: Array, index: Array | int) -> Array:
+    return lax.dynamic_index_in_dim(array, index, keepdims=False, allow_negative_indices=False)
+
+
+def _read(table: Array, row: Array, action: Array) -> Array:
+    corner = (row, jnp.int32(0), action)
+    return lax.dynamic_slice(table, corner, (1, table.shape[1], 1), allow_negative_indices=False)[0, :, 0]
+
+
+def _write(table: Array, row: Array, action: Array, fields: Array) -> Array:
+    corner = (row, jnp.int32(0), action)
+    return lax.dynamic_update_slice(table, fields[None, :, None], corner, allow_negative_indices=False)

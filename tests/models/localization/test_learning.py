@@ -1,0 +1,99 @@
+import jax
+import numpy as np
+import pytest
+
+from percept_models.localization import life as life_module
+from percept_models.localization.agents import Agent, table_bytes
+from percept_models.localization.exact import exact_rewards
+from percept_models.localization.learning import learn, newborn
+from percept_models.localization.life import Life, group_width
+from percept_models.localization.trials import BLOCK, draw
+from percept_models.localization.world import Sensor, World
+from tests.plain import localization as plain
+
+TWO = World()
+THREE = World((*TWO.sensors, Sensor("noise")), positions=9, reward_width=3)
+FAILING = World((Sensor("visual", 3, fails_at=5000), Sensor("auditory", 5)))
+BOUNDS = ["student", "chebyshev", "bernstein"]
+slow = pytest.mark.slow
+
+
+@pytest.mark.parametrize(
+    ("agent", "world"),
+    [
+        *((Agent(rule, bound=bound), TWO) for rule in ["mos", "lus", "upper"] for bound in BOUNDS),
+        (Agent("ucb1"), TWO),
+        (Agent("ucb1", sensors=(1,)), TWO),
+        (Agent("lus", power_set=True), THREE),
+        pytest.param(Agent(bound="chebyshev", alpha=0.25), FAILING, marks=slow),
+        pytest.param(Agent(), World(positions=75, reward_width=10), marks=slow),
+        *(pytest.param(Agent("upper", (0,), bound=bound), TWO, marks=slow) for bound in BOUNDS),
+        *(pytest.param(Agent(power_set=True, bound=bound), THREE, marks=slow) for bound in BOUNDS),
+    ],
+)
+def test_choices_match_the_plain_version_for_20000_steps(agent, world):
+    steps, trials = 20_000, draw(world, 7, range(1), 0)
+    _, choices = learn(agent, world, newborn(agent, world, steps), trials, steps)
+    expected = plain.live(agent, world, *(np.asarray(part)[0, ..., :steps] for part in trials))
+    for ours, theirs in zip(choices, expected, strict=True):
+        np.testing.assert_array_equal(np.asarray(ours)[0, ..., :steps], theirs)
+
+
+def test_compiler_hints_change_nothing():
+    trials = draw(TWO, 0, range(1), 0)
+    hinted, bare = (
+        learn(Agent(), TWO, newborn(Agent(), TWO, BLOCK), trials, tuned=on)[1] for on in (True, False)
+    )
+    jax.tree.map(np.testing.assert_array_equal, hinted, bare)
+
+
+def test_runs_batched_as_for_a_gpu_equal_runs_played_alone(monkeypatch):
+    together = Life(Agent(), TWO, 3000, runs=range(2, 5)).run().counts
+    alone = Life(Agent(), TWO, 3000, runs=range(3, 4)).run().counts
+    for batched, single in zip(together, alone, strict=True):
+        np.testing.assert_array_equal(batched[1], single[0])
+    assert (together.points[0] != together.points[1]).any()
+    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
+    assert group_width(Agent(), TWO, 3000) == 256
+    assert group_width(Agent(), World(TWO.sensors * 2), 3000) == 3
+
+
+def test_counts_do_not_depend_on_chunks_bins_or_length(monkeypatch):
+    whole = Life(Agent(), FAILING, 80_000, bin_steps=7000).run().counts
+    monkeypatch.setattr(life_module, "BLOCKS_PER_CHUNK", 1)
+    life = Life(Agent(), FAILING, 70_000, bin_steps=700)
+    state = life.start()
+    for chunk in range(life.chunks):
+        life.advance(state, chunk)  # must leave the state as it was
+        state = jax.tree.map(np.asarray, life.advance(state, chunk))
+    assert life.chunks == 3
+    for fine, coarse in zip(state.counts, whole, strict=True):
+        np.testing.assert_array_equal(fine.reshape(*fine.shape[:-1], 10, 10).sum(-1), coarse[..., :10])
+    assert whole.owned.sum(axis=1).tolist() == [[7000] * 11 + [3000]]
+
+
+def test_numeric_settings_do_not_recompile(caplog):
+    Life(Agent(), TWO, 100).run()
+    world = World((Sensor("touch", 1, fails_at=50), Sensor("noise")), reward_width=6)
+    with jax.log_compiles():
+        Life(Agent(alpha=0.3, rho=1), world, 300, bin_steps=7, seed=2**32 - 1, runs=range(5, 6)).run()
+    assert "Compiling" not in caplog.text
+
+
+@pytest.mark.parametrize("steps", [1000, 10**9])
+def test_the_stated_size_is_the_real_one_and_sums_cannot_overflow(steps):
+    memory = newborn(Agent(), TWO, steps)
+    assert sum(table.nbytes for table in jax.tree.leaves(memory)) == table_bytes(Agent(), TWO, steps)
+    assert np.iinfo(memory.triples[0].dtype).max >= 16 * steps
+
+
+@slow
+def test_means_have_not_drifted_after_30_million_steps():
+    # With two positions single cells take in millions of rewards, of 1 or 2/3, which no float holds exactly.
+    world, steps = World(positions=2, reward_width=3), 30_000_000
+    memory, counts = Life(Agent(), world, steps, bin_steps=10**6).run()
+    for table in memory.triples:
+        n, total, squares = np.asarray(table).sum(axis=(0, 1, 3), dtype=np.int64)
+        assert (n, total, squares) == (steps, counts.points.sum(), 5 * total - 6 * steps)
+    observer = Life(None, TWO, steps, bin_steps=10**6).run().counts
+    assert observer.points.sum() / (4 * steps) == pytest.approx(exact_rewards(TWO).observer, abs=2e-4)

@@ -1,0 +1,73 @@
+"""MOS/LUS and their rivals in NumPy, one step at a time, straight from the formulas."""
+
+from collections import defaultdict
+from functools import cache
+
+import numpy as np
+from scipy.special import stdtrit
+
+EQUAL = 1e-12
+
+
+@cache
+def t_quantiles(alpha, counts):
+    return stdtrit(np.maximum(np.arange(counts) - 1, 1), 1 - alpha / 2)
+
+
+def interval(triple, bound, alpha, width, counts=2**15):
+    """Mean and half-length, as rewards, of triples that are kept in whole points."""
+    count, total, squares = triple
+    known = count >= (2 if bound == "student" else 1)
+    n = np.where(known, count, 2)
+    variance = np.maximum(n * squares - total**2, 0) / (n * width) ** 2
+    if bound == "student":
+        half = t_quantiles(alpha, counts)[n] * np.sqrt(variance / (n - 1))
+    elif bound == "chebyshev":
+        half = 0.5 / np.sqrt(n * alpha)
+    else:
+        log = np.log(3 / alpha)
+        half = np.sqrt(2 * variance * log / n) + 3 * log / n
+    return total / (n * width), np.where(known, half, np.inf)
+
+
+def evaluate(agent, width, joint, pooled):
+    """Each action's value and owner, and who passed for it."""
+    n, total, _ = joint
+    owner = np.full(len(n), len(pooled))
+    if agent.rule == "ucb1":
+        tried = np.maximum(n, 1)
+        bonus = np.sqrt(agent.rho * np.log(max(n.sum(), 1)) / tried)
+        return np.where(n > 0, total / (tried * width) + bonus, np.inf), owner, []
+    joint_mean, joint_half = interval(joint, agent.bound, agent.alpha, width)
+    joint_high = joint_mean + joint_half
+    value, best, passed = joint_high, np.zeros(len(n)), []
+    for source, triple in enumerate(pooled):
+        residual_mean, residual_half = interval(triple - joint, agent.bound, agent.alpha, width)
+        passes = np.abs(residual_mean - joint_mean) <= residual_half + joint_half + EQUAL
+        mean, half = interval(triple, agent.bound, agent.alpha, width)
+        merit = mean + half if agent.rule == "mos" else -half
+        chosen = passes & ((owner == len(pooled)) | (merit > best + EQUAL))
+        value = np.where(chosen, mean + half, value)
+        best, owner = np.where(chosen, merit, best), np.where(chosen, source, owner)
+        passed.append(passes)
+    owner = np.where(joint_high + EQUAL < value, len(pooled), owner)
+    return np.minimum(value, joint_high), owner, passed
+
+
+def live(agent, world, targets, readings, luck):
+    """The action, its owner and who passed for it at every step. `readings` is [sensor, step]."""
+    spaces = [agent.joint(world), *agent.sources(world)]
+    tables = [defaultdict(lambda: np.zeros((3, world.positions), np.int64)) for _ in spaces]
+    actions, owners, passes = [], [], []
+    for target, seen, draw in zip(targets.tolist(), readings.T.tolist(), luck.tolist(), strict=True):
+        rows = [table[tuple(seen[s] for s in space)] for table, space in zip(tables, spaces, strict=True)]
+        value, owner, passed = evaluate(agent, world.reward_width, rows[0], rows[1:])
+        best = np.flatnonzero(value >= value.max() - EQUAL)
+        action = int(best[draw * len(best) >> 32])
+        points = max(0, world.reward_width - abs(action - target))
+        for row in rows:
+            row[:, action] += (1, points, points**2)
+        actions.append(action)
+        owners.append(owner[action])
+        passes.append([source[action] for source in passed])
+    return np.array(actions), np.array(owners), np.array(passes, bool).T
