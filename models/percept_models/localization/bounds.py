@@ -74,9 +74,7 @@ class Confidence:
         spread = jnp.where(spread > 0, spread, 0)
         if self.bound == "student":
             count = jnp.minimum(triple.n, TABULATED - 1)
-            t_squared = (
-                jnp.asarray(self.scale).at[count].get(mode="promise_in_bounds", wrap_negative_indices=False)
-            )
+            t_squared = jnp.asarray(self.scale).at[count].get(mode="promise_in_bounds", wrap_negative_indices=False)
             return t_squared * spread, n - 1, 0.0
         if self.bound == "chebyshev":
             return self.scale[0] * self.full_reward**2 * n, 1.0, 0.0

@@ -86,8 +86,5 @@ def explain_triples(agent: Agent, world: World, joint: ArrayLike, pooled: Sequen
 def _in_points(triples: ArrayLike, width: int) -> Triple:
     n, total, squares = np.asarray(triples, float).T
     # Rounding brings back the exact sums that dividing by the width may have blurred.
-    sums = (
-        np.where(np.isclose(x, np.rint(x), 1e-14, 0), np.rint(x), x)
-        for x in (total * width, squares * width**2)
-    )
+    sums = (np.where(np.isclose(x, np.rint(x), 1e-14, 0), np.rint(x), x) for x in (total * width, squares * width**2))
     return Triple(jnp.asarray(n.astype(int)), *map(jnp.asarray, sums))

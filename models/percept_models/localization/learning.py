@@ -10,7 +10,7 @@ from jax import lax
 from jax.experimental.xla_metadata import set_xla_metadata
 from jaxtyping import Array, Bool, Int
 
-from percept_models.localization.agents import Agent, sum_type
+from percept_models.localization.agents import Agent
 from percept_models.localization.bounds import Confidence, Triple, confidence
 from percept_models.localization.decision import judge, pick, ucb1
 from percept_models.localization.memory import Layout, Memory, item, sample
@@ -27,15 +27,6 @@ class Choices(NamedTuple):
 
 
 @jax.enable_x64()
-def newborn(agent: Agent, world: World, steps: int, runs: int = 1) -> Memory:
-    """Empty tables, with sums wide enough for a life of `steps`."""
-    return _blank(Layout.of(agent, world), runs, sum_type(world, steps))
-
-
-_blank = jax.jit(Memory.blank, static_argnums=(0, 1, 2))
-
-
-@jax.enable_x64()
 def learn(
     agent: Agent, world: World, memory: Memory, trials: Trials, steps: int | None = None, tuned: bool = True
 ) -> tuple[Memory, Choices]:
@@ -43,9 +34,7 @@ def learn(
 
     Choices after `steps` mean nothing. `tuned` gives XLA hints for the CPU, which change only the speed.
     """
-    kernel = _kernel(
-        Layout.of(agent, world), tuned and len(trials.targets) == 1 and jax.default_backend() == "cpu"
-    )
+    kernel = _kernel(Layout.of(agent, world), tuned and len(trials.targets) == 1 and jax.default_backend() == "cpu")
     bounds = confidence(agent.bound, agent.alpha, world.reward_width)
     steps = trials.targets.shape[1] if steps is None else steps
     return kernel(memory, trials, bounds, float(agent.rho), np.array(agent.joint(world)), np.int32(steps))
@@ -112,9 +101,7 @@ def _learn(
         result = set_xla_metadata(result, xla_cpu_small_call="true", inlineable="false")
     memory, _, (actions, *played) = result
     if not played:
-        return memory, Choices(
-            actions, jnp.zeros(actions.shape, jnp.int8), jnp.zeros((0, len(actions)), bool)
-        )
+        return memory, Choices(actions, jnp.zeros(actions.shape, jnp.int8), jnp.zeros((0, len(actions)), bool))
     # Owners and passes matter for the played action only, so they are worked out for all steps at once.
     added = sample(points_for(actions, trials.targets).astype(played[0].dtype))
     joint, *pooled = (Triple(*triples.T).without(Triple(*added)) for triples in played)

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 from numpy.typing import NDArray
 
 from percept_models.localization.agents import Agent, table_bytes
 from percept_models.localization.exact import observe
-from percept_models.localization.learning import learn, newborn
-from percept_models.localization.memory import Memory
+from percept_models.localization.learning import learn
+from percept_models.localization.memory import Memory, newborn
 from percept_models.localization.trials import BLOCK, draw
 from percept_models.localization.world import World
 
@@ -81,22 +80,21 @@ class Life:
     @jax.enable_x64()
     def advance(self, state: State, chunk: int) -> State:
         """Leaves the state that it is given as it was."""
-        return self._play(State(_copy(state.memory), Counts(*map(np.copy, state.counts))), chunk)
+        memory = jax.device_put(state.memory, may_alias=False)
+        return self._play(State(memory, Counts(*map(np.copy, state.counts))), chunk)
 
     def finish(self, state: State) -> dict[str, NDArray]:
         return state.counts._asdict()
 
     def run(self) -> State:
-        state = self.start()
-        for chunk in range(self.chunks):
+        state = self.advance(self.start(), 0)
+        for chunk in range(1, self.chunks):
             state = self._play(state, chunk)
         return state
 
     def _play(self, state: State, chunk: int) -> State:
         memory, counts = state
-        for first in range(
-            chunk * self._chunk_steps, min((chunk + 1) * self._chunk_steps, self.steps), BLOCK
-        ):
+        for first in range(chunk * self._chunk_steps, min((chunk + 1) * self._chunk_steps, self.steps), BLOCK):
             steps = min(BLOCK, self.steps - first)
             trials = draw(self.world, self.seed, self.runs, first // BLOCK)
             if self.agent and memory:
@@ -115,8 +113,3 @@ class Life:
         bins = np.arange(first // self.bin_steps, (first + per_step.shape[-1] - 1) // self.bin_steps + 1)
         starts = np.maximum(bins * self.bin_steps - first, 0)
         counts[..., bins[0] : bins[-1] + 1] += np.add.reduceat(per_step, starts, axis=-1, dtype=np.int32)
-
-
-@jax.jit
-def _copy(memory: Memory | None) -> Memory | None:
-    return jax.tree.map(jnp.copy, memory)

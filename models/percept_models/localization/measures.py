@@ -53,9 +53,7 @@ def crossover(owned: NDArray, ends: NDArray, bins: int, seed: int = 0) -> Estima
     return _bootstrap(first_lasting_lead, sums[:, -1:] - sums[:, :-1], seed)
 
 
-def steps_to_share(
-    points: NDArray, observer: NDArray, ends: NDArray, share: float, seed: int = 0
-) -> Estimate:
+def steps_to_share(points: NDArray, observer: NDArray, ends: NDArray, share: float, seed: int = 0) -> Estimate:
     """The first step at which summed reward reaches a share of the observer's, or infinity if none does.
 
     `points` and `observer` are `[run, bin]`. A run is resampled together with its own observer.

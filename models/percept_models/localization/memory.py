@@ -1,14 +1,14 @@
 """An agent's tables, and how one step reads and writes them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax.numpy as jnp
+import numpy as np
 from jax import lax
-from jax.typing import DTypeLike
 from jaxtyping import Array, Float, Int
 
-from percept_models.localization.agents import Agent, Rule, Subset, padded
+from percept_models.localization.agents import Agent, Rule, Subset, padded, sum_type
 from percept_models.localization.bounds import Confidence, Interval, Triple
 from percept_models.localization.world import World
 
@@ -46,14 +46,6 @@ class Memory(NamedTuple):
     offers: list[Float[Array, "*runs rows 2 padded"]]
     """The `Interval` of each source's pooled triples."""
 
-    @classmethod
-    def blank(cls, layout: Layout, runs: int, sums: DTypeLike) -> "Memory":
-        sizes, actions = [layout.positions ** len(space) for space in layout.spaces], padded(layout.positions)
-        return cls(
-            [jnp.zeros((runs, size, 3, actions), sums) for size in sizes],
-            [jnp.full((runs, size, 2, actions), jnp.inf, float) for size in sizes[1:]],
-        )
-
     def recall(self, rows: Sequence[Array]) -> tuple[Triple, list[Triple], list[Interval]]:
         """For every action: the joint triple, and each source's pooled triple and interval."""
         joint, *pooled = (Triple(*item(table, row)) for table, row in zip(self.triples, rows, strict=True))
@@ -75,6 +67,15 @@ class Memory(NamedTuple):
             for table, row, triple in zip(self.offers, rows[1:], played[1:], strict=True)
         ]
         return Memory(triples, offers), played
+
+
+def newborn(agent: Agent, world: World, steps: int, runs: int = 1) -> Memory:
+    """Empty tables, with sums wide enough for a life of `steps`."""
+    sizes = [world.positions ** len(space) for space in Layout.of(agent, world).spaces]
+    actions, sums = padded(world.positions), sum_type(world, steps)
+    triples: list[Any] = [np.zeros((runs, size, 3, actions), sums) for size in sizes]
+    offers: list[Any] = [np.full((runs, size, 2, actions), np.inf) for size in sizes[1:]]
+    return Memory(triples, offers)
 
 
 def sample(points: Int[Array, "..."]) -> Int[Array, "3 ..."]:

@@ -32,9 +32,7 @@ def draw(world: World, seed: int, runs: range, block: int) -> Trials:
 
 @jax.jit
 @partial(jax.vmap, in_axes=(None, 0, None, None, None, None))
-def _draw(
-    seed: Array, run: Array, block: Array, positions: Array, deviations: Array, working: Array
-) -> Trials:
+def _draw(seed: Array, run: Array, block: Array, positions: Array, deviations: Array, working: Array) -> Trials:
     key = jax.random.fold_in(jax.random.fold_in(jax.random.key(seed), run), block)
     bits = jax.random.bits(key, (2 + len(deviations), BLOCK), jnp.uint32)
     uniform = ((bits.astype(jnp.int64) * positions) >> 32).astype(jnp.int32)

@@ -5,8 +5,9 @@ import pytest
 from percept_models.localization import life as life_module
 from percept_models.localization.agents import Agent, table_bytes
 from percept_models.localization.exact import exact_rewards
-from percept_models.localization.learning import learn, newborn
+from percept_models.localization.learning import learn
 from percept_models.localization.life import Life, group_width
+from percept_models.localization.memory import newborn
 from percept_models.localization.trials import BLOCK, draw
 from percept_models.localization.world import Sensor, World
 from tests.plain import localization as plain
@@ -41,9 +42,7 @@ def test_choices_match_the_plain_version_for_20000_steps(agent, world):
 
 def test_compiler_hints_change_nothing():
     trials = draw(TWO, 0, range(1), 0)
-    hinted, bare = (
-        learn(Agent(), TWO, newborn(Agent(), TWO, BLOCK), trials, tuned=on)[1] for on in (True, False)
-    )
+    hinted, bare = (learn(Agent(), TWO, newborn(Agent(), TWO, BLOCK), trials, tuned=on)[1] for on in (True, False))
     jax.tree.map(np.testing.assert_array_equal, hinted, bare)
 
 
