@@ -1,0 +1,196 @@
+"""The claims of the chapter, judged from the tables of a `stream` run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from percept.claims import Check, Claim
+from percept.experiments.stream.values import FLUCTUATING
+from percept.report.content import number
+from percept_models.streaming import curves
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from percept.runner.stored import Run
+
+PAPER = "Kashino, Adachi & Hirose (2013)"
+PRESET = "stream"
+FEWEST_TRIALS = 300
+FEWEST_TONES = 60_000
+
+
+def PARTS(quick: bool) -> dict[str, dict[str, Any]]:
+    """The whole preset takes seconds, so a quick run needs no less."""
+    return {PRESET: {}}
+
+
+def _limits(estimate: Any, spec: str = ".2f") -> str:
+    value, low, high = estimate
+    return f"{number(value, spec)} [{number(low, spec, 'open')}, {number(high, spec, 'open')}]"
+
+
+def _shown(row: pd.Series, name: str = "boundary") -> str:
+    return _limits(row[[name, f"{name}_low", f"{name}_high"]])
+
+
+def _above(upper: Any, lower: Any, name: str = "boundary") -> bool:
+    """The 95% limits lie apart. A value that does not exist is above nothing."""
+    return bool(np.all(upper[f"{name}_low"] > lower[f"{name}_high"]))
+
+
+def _boundaries(run: Run, w: str) -> pd.DataFrame:
+    return run.table("boundaries").query("w == @w").drop(columns=["w", "note"]).set_index("soa")
+
+
+def _two_boundaries(run: Run) -> list[Check]:
+    strict, lenient = _boundaries(run, "0.1"), _boundaries(run, "10")
+    fast, slow = strict.index.min(), strict.index.max()
+    rises = [table.boundary[slow] - table.boundary[fast] for table in (strict, lenient)]
+    most = lenient.boundary_high[slow] - lenient.boundary_low[fast]
+    return [
+        Check(
+            "The boundary at W 0.1 lies above that at W 10 at every soa, with 95% limits apart",
+            f"at soa 10: {_shown(strict.loc[10])} against {_shown(lenient.loc[10])}",
+            _above(strict, lenient),
+        ),
+        Check(
+            "Like the coherence boundary, the one at W 0.1 rises with soa",
+            f"{_shown(strict.loc[fast])} at soa {fast:g}, {_shown(strict.loc[slow])} at {slow:g}",
+            _above(strict.loc[slow], strict.loc[fast]),
+        ),
+        Check(
+            "Like the fission boundary, the one at W 10 is nearly flat: it rises by under a quarter as much",
+            f"by {number(rises[1], '.2f')} (at most {number(most, '.2f')}) against {number(rises[0], '.2f')}",
+            bool(most < rises[0] / 4),
+        ),
+    ]
+
+
+def _ambiguous_zone(run: Run) -> list[Check]:
+    drifting = _boundaries(run, FLUCTUATING).loc[10]
+    fixed = {w: _boundaries(run, w).loc[10] for w in ("0.1", "1", "10")}
+    others = ", ".join(f"{_shown(row, 'width')} at W {w}" for w, row in fixed.items())
+    return [
+        Check(
+            "At soa 10, P takes a wider range of df to rise from 0.2 to 0.8 than at any fixed W, with limits apart",
+            f"{_shown(drifting, 'width')} against {others}",
+            all(_above(drifting, row, "width") for row in fixed.values()),
+        )
+    ]
+
+
+def _curves(run: Run, w: str) -> list[np.ndarray]:
+    return [own.p_segregated.to_numpy() for _, own in run.table("buildup").query("w == @w").groupby("df")]
+
+
+def _plateaus(run: Run, w: str) -> tuple[np.ndarray, np.ndarray, str]:
+    """With the 95% margin of a single tone, which that of a mean over tones cannot exceed."""
+    levels = np.array([curves.plateau(p) for p in _curves(run, w)])
+    reach = curves.Z95 * np.sqrt(levels * (1 - levels) / run.config.buildup.trials)
+    return levels, reach, f"{', '.join(f'{level:.3f}' for level in levels)} (each ± {reach.max():.3f} at most)"
+
+
+def _fixed_buildup(run: Run) -> list[Check]:
+    (levels, reach, said), trials = _plateaus(run, "0.1"), run.config.buildup.trials
+    means = [curves.triplet_means(p) for p in _curves(run, "0.1")]
+    halves = np.array(
+        [
+            [curves.crossing(*mean, level / 2), *curves.crossing_limits(*mean, level / 2, trials)]
+            for mean, level in zip(means, levels, strict=True)
+        ],
+        float,
+    )
+    rises = np.array([[curves.width(*mean), *curves.width_limits(*mean, trials)] for mean in means], float)
+    return [
+        Check(
+            "At W 0.1, P builds up to the same plateau, above 0.95, at every df", said, bool(all(levels - reach > 0.95))
+        ),
+        Check(
+            "The half-rise comes earlier with each larger df, with 95% limits apart",
+            "tone " + ", ".join(_limits(half, ".1f") for half in halves),
+            bool(all(halves[1:, 2] < halves[:-1, 1])),
+        ),
+        Check(
+            "The curves are shifts of one curve: their rises from 0.2 to 0.8 take equally long, to within a quarter",
+            ", ".join(_limits(rise, ".1f") for rise in rises) + " tones",
+            bool(rises[:, 1].max() <= 1.25 * rises[:, 2].min()),
+            core=False,
+        ),
+    ]
+
+
+def _fluctuating_buildup(run: Run) -> list[Check]:
+    levels, reach, said = _plateaus(run, FLUCTUATING)
+    condition = "As in people, the plateau is higher at each larger df, with 95% limits apart"
+    return [Check(condition, said, bool(all((levels - reach)[1:] > (levels + reach)[:-1])))]
+
+
+def _switching(run: Run) -> list[Check]:
+    checks, fits = [], run.table("interval_fits")
+    for row in run.table("switching").itertuples():
+        rivals = fits[(fits.hold == row.hold) & (fits.distribution != "lognormal")]
+        usual = rivals[rivals.likelihood == "continuous"]
+        leads = [
+            f"{fit.lognormal_lead:.3f} ± {curves.Z95 * fit.lognormal_lead_se:.3f} over {fit.distribution}"
+            + ("" if fit.likelihood == "continuous" else " with the likelihood of whole tones, which is not judged")
+            for fit in rivals.itertuples()
+        ]
+        checks.append(
+            Check(
+                f"With hold {row.hold}, the percept switches, and by the usual likelihood a log-normal fits the "
+                "intervals better than a gamma or a normal, with 95% limits above 0",
+                f"{row.intervals:,} intervals of {number(row.mean_tones, '.1f')} tones on average; "
+                + (f"lead in nats per interval: {'; '.join(leads)}" if leads else str(row.note)),
+                len(usual) > 0 and bool(all(usual.lognormal_lead > curves.Z95 * usual.lognormal_lead_se)),
+                core=row.hold == 1,
+            )
+        )
+    return checks
+
+
+def _smaller_w(run: Run) -> list[Check]:
+    scan = run.table("w_scan").set_index("w")
+    at = {w: scan.loc[w] for w in ("0.1", "1", "10", "1000")}
+    return [
+        Check(
+            "At soa 10, the boundary falls from W 0.1 to 1 to 10, with 95% limits apart",
+            ", ".join(_shown(at[w]) for w in ("0.1", "1", "10")),
+            _above(at["0.1"], at["1"]) and _above(at["1"], at["10"]),
+        ),
+        Check(
+            "It does not rise again beyond the chapter's range, at W 1,000",
+            f"{_shown(at['1000'])} against {_shown(at['10'])} at W 10",
+            not _above(at["1000"], at["10"]),
+            core=False,
+        ),
+    ]
+
+
+CLAIMS: list[tuple[str, str, str, Callable[[Run], list[Check]]]] = [
+    ("W 0.1 is like the coherence boundary, and W 10 like the fission boundary", "map", "boundaries", _two_boundaries),
+    ("A fluctuating W opens an ambiguous zone", "map", "map", _ambiguous_zone),
+    ("Evidence builds up with tones, and at a fixed W df only shifts the curve", "buildup", "buildup", _fixed_buildup),
+    ("A fluctuating W lets df change the curve's shape, as in people", "buildup", "buildup", _fluctuating_buildup),
+    ("A fluctuating W makes the percept switch, at log-normal intervals", "switching", "intervals", _switching),
+    ("A smaller W means more integration", "map", "boundaries", _smaller_w),
+]
+
+
+def _is_large_enough(run: Run | None, section: str) -> bool:
+    if run is None or section not in run.config.sections:
+        return False
+    settings = getattr(run.config, section)
+    return settings.tones >= FEWEST_TONES if section == "switching" else settings.trials >= FEWEST_TRIALS
+
+
+def claims(parts: Mapping[str, Run]) -> list[Claim]:
+    return [
+        Claim(claim, checks=judge(parts[PRESET]), figure=(PRESET, figure))
+        if _is_large_enough(parts.get(PRESET), section)
+        else Claim(claim, untested=f"The {section} experiment is missing or too small. Run: percept stream")
+        for claim, section, figure, judge in CLAIMS
+    ]

@@ -1,0 +1,2 @@
+# P(segregated) tone by tone. The preset `stream` lists the settings.
+include: [buildup]

@@ -1,0 +1,42 @@
+"""Digamma and log-gamma for positive arguments, as short branch-free series that vectorise.
+
+Each steps its argument up with the recurrence, and then sums Stirling's series. JAX's own versions also
+serve negative arguments, which would make them most of the cost of a judgment.
+"""
+
+import math
+
+import jax.numpy as jnp
+from jax import Array
+
+_BERNOULLI = (1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730)
+
+
+def _stepped(x: Array) -> tuple[Array, Array, Array, tuple[float, ...]]:
+    """x + k, the product x (x + 1) ... (x + k - 1), its derivative, and the terms that x's precision needs."""
+    steps, terms = (8, 6) if x.dtype == jnp.float64 else (3, 3)
+    product, derivative = x, jnp.ones_like(x)
+    for step in range(1, steps):
+        product, derivative = product * (x + step), derivative * (x + step) + product
+    return x + steps, product, derivative, _BERNOULLI[:terms]
+
+
+def _polynomial(coefficients: list[float], x: Array) -> Array:
+    total = coefficients[-1] * x + coefficients[-2]
+    for coefficient in reversed(coefficients[:-2]):
+        total = total * x + coefficient
+    return total
+
+
+def digamma(x: Array) -> Array:
+    z, product, derivative, bernoulli = _stepped(x)
+    inverse = 1 / z
+    series = _polynomial([b / (2 * k) for k, b in enumerate(bernoulli, 1)], inverse * inverse)
+    return jnp.log(z) - inverse * (0.5 + inverse * series) - derivative / product
+
+
+def lgamma(x: Array) -> Array:
+    z, product, _, bernoulli = _stepped(x)
+    inverse = 1 / z
+    series = _polynomial([b / (2 * k * (2 * k - 1)) for k, b in enumerate(bernoulli, 1)], inverse * inverse)
+    return (z - 0.5) * jnp.log(z) - z + math.log(2 * math.pi) / 2 + inverse * series - jnp.log(product)
