@@ -45,7 +45,7 @@ def _time_axis(axes: Axes, config: Config) -> None:
 
     axes.set_xlim(0, config.steps)
     axes.xaxis.set(major_formatter=EngFormatter(sep=""), major_locator=MaxNLocator(4, integer=True, steps=[1, 2, 5]))
-    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5]))
+    axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5]))
     for step in {sensor.fails_at for sensor in config.sensors if sensor.fails_at}:
         axes.axvline(step, color="0.6", linewidth=0.8, zorder=0)
 

@@ -17,13 +17,8 @@ def _mean(row: Any, name: str) -> str:
     return f"{value:.3f}" if pd.isna(low) else f"{value:.3f} ± {(high - low) / 2:.4f}"
 
 
-def _step(row: Any, runs: int) -> str:
-    value, low, high = ("none" if pd.isna(step) else f"{step:,.0f}" for step in (row.step, row.low, row.high))
-    return value if runs == 1 or low == "none" else f"{value} ({low} to {high})"
-
-
 def _agents(run: Run) -> Table:
-    crossovers = {row.agent: _step(row, run.config.runs) for row in run.table("crossover").itertuples()}
+    crossovers = {row.agent: wording.step_with_interval(row) for row in run.table("crossover").itertuples()}
     rows = [
         [row.agent, _mean(row, "reward"), _mean(row, "final_reward"), crossovers.get(row.agent, "")]
         for row in run.table("agents").itertuples()
@@ -35,7 +30,7 @@ def _agents(run: Run) -> Table:
 
 def _shares(run: Run, intervals: bool) -> Table:
     rows = [
-        [str(label), *(_step(row, run.config.runs if intervals else 1) for row in own.itertuples())]
+        [str(label), *(wording.step_with_interval(row, intervals) for row in own.itertuples())]
         for label, own in run.table("shares").groupby("agent", sort=False)
     ]
     title = "Steps to a share of the observer's summed reward" + ", with 95% intervals" * intervals

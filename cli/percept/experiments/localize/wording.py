@@ -1,6 +1,9 @@
 """The sentences of a localisation run."""
 
 from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
 
 from percept.experiments.localize import roster
 from percept.experiments.localize.config import Config, SensorSettings
@@ -8,6 +11,12 @@ from percept.report.content import counted
 from percept_models.localization.agents import Agent
 
 BOUNDS = {"student": "Student", "chebyshev": "Chebyshev", "bernstein": "empirical Bernstein"}
+
+
+def step_with_interval(row: Any, interval: bool = True) -> str:
+    """A row of the crossover or shares table."""
+    value, low, high = ("none" if pd.isna(step) else f"{step:,.0f}" for step in (row.step, row.low, row.high))
+    return f"{value} ({low} to {high})" if interval and low != "none" else value
 
 
 def finding(config: Config, rewards: Mapping[str, float], crossovers: Mapping[str, int | None]) -> str:
