@@ -40,3 +40,20 @@ def draw_sweeps(sweep: pd.DataFrame, matches: pd.DataFrame, conditions: list[str
         axes.set(xlabel=label, ylabel="Rise in regression index")
         axes.label_outer()
     figure.legend(list(legend), list(legend.values()), loc="outside upper center", ncols=min(len(legend), 4))
+
+
+def fused_example(h_prior: np.ndarray | float, h_sensor: np.ndarray | float) -> np.ndarray:
+    """The posterior mean in the appendix's example: sensed 1 with variance 0.001, prior 0.5 with variance 0.01."""
+    prior_variance, sensor_variance = np.multiply(h_prior, 0.01), np.multiply(h_sensor, 0.001)
+    return (0.5 * sensor_variance + prior_variance) / (sensor_variance + prior_variance)
+
+
+def draw_fusion(figure: Figure) -> None:
+    axes, h = figure.subplots(), np.geomspace(0.001, 1000, 61)
+    axes.set_xscale("log")
+    axes.plot(h, fused_example(h, 1), color="black", label="H_prior varies")
+    axes.plot(h, fused_example(1, h), color="black", linestyle="--", label="H_sensor varies")
+    axes.set(xlabel="H (the other is 1)", ylabel="Posterior mean", xticks=[0.001, 0.01, 0.1, 1, 10, 100, 1000])
+    axes.set_yticks([0.5, 0.75, 1], ["prior, 0.5", "0.75", "sensed, 1"])
+    plain_log_ticks(axes.xaxis)
+    axes.legend(loc="lower center")

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from percept.experiments.sweep_h.figures import draw_sweeps
-from percept.experiments.sweep_h.wording import interval, percent
+from percept.experiments.sweep_h.figures import draw_fusion, draw_sweeps
+from percept.experiments.sweep_h.wording import MOST_TESTED, interval, percent
 from percept.experiments.train import wording
 from percept.report.content import Figure, Report, Table, counted
 from percept.runner.stored import Run
@@ -37,6 +38,22 @@ def _match_table(matches: pd.DataFrame, summary: dict[str, Any]) -> Table:
     return Table(f"Matching each condition's difference from {summary['reference']}", header, rows)
 
 
+def _test_table(tests: pd.DataFrame, matches: pd.DataFrame) -> Table:
+    """Each match's nearest swept H. Without a match, the H whose rise comes closest."""
+    rows = []
+    for (parameter, condition), own in tests.groupby(["parameter", "condition"], sort=False):
+        matched = matches.h[(matches.parameter == parameter) & (matches.condition == condition)].item()
+        away = own.effect.fillna(0) if pd.isna(matched) else np.log(own.h / matched)
+        row = own.loc[away.abs().idxmin()]
+        rows.append([str(condition), f"H_{parameter} {row.h:.3g}", str(row.n), *wording.outcome_cells(row)])
+    note = (
+        "A large p does not show that an H fits, least of all one that was chosen to fit: read the match's interval. "
+        f"tables/tests.csv has every swept H, for the first {MOST_TESTED} conditions. {wording.REPLICATES}"
+    )
+    title = "The networks' rise minus the observed difference, at the nearest swept H"
+    return Table(title, ["condition", "at", "subjects", *wording.OUTCOME_HEADER], rows, note, in_terminal=False)
+
+
 def _cautions(matches: pd.DataFrame, summary: dict[str, Any]) -> list[str]:
     cautions = wording.fit_cautions(summary["training"])
     if summary["reference_chosen"] and len(matches):
@@ -65,7 +82,10 @@ def _methods(config: Any, summary: dict[str, Any], sweep: pd.DataFrame) -> list[
         f"{percent(summary['level'])} percentile intervals from {config.resamples:,} bootstrap resamples of subjects, "
         "drawn within groups where conditions share none, and stretched by Student's t where a condition has fewer "
         f"than 20 or the level is above 95%. "
-        f"{wording.comparability(summary['training'])} A match describes the group mean, not each subject."
+        f"{wording.comparability(summary['training'])} A match describes the group mean, not each subject.",
+        f"{wording.MIXED_MODELS} The fixed effect was the source (networks or observed), with crossed random "
+        "intercepts for subject and network; the observed differences count as one more network. Effects average the "
+        "networks first, and their intervals are over the subjects who took part in both conditions.",
     ]
 
 
@@ -79,10 +99,18 @@ def describe(run: Run) -> Report:
         "conditions (the first eight); dots and bars mark the matching H and its interval.",
         lambda figure: draw_sweeps(sweep, matches, conditions, figure),
     )
+    fusion = Figure(
+        "fusion",
+        "What H does in one step, as in the paper's appendix: a sensed value of 1 with variance 0.001 is fused with a "
+        "prior of mean 0.5 and variance 0.01. Lowering H_prior or raising H_sensor pulls the result toward the prior, "
+        "and the curves mirror each other because only the ratio matters.",
+        draw_fusion,
+        (4.7, 2.6),
+    )
     return Report(
         "The H that matches each condition" + ", on synthetic data" * summary["synthetic"],
-        [_match_table(matches, summary)] if len(matches) else [],
-        [sweeps],
+        [_match_table(matches, summary), _test_table(run.table("tests"), matches)] if len(matches) else [],
+        [sweeps, fusion],
         _methods(run.config, summary, sweep),
         _cautions(matches, summary),
         wording.stamp(summary),

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from percept.experiments.sweep_h.comparisons import sweep_tests
 from percept.experiments.sweep_h.config import Config
 from percept.experiments.sweep_h.tasks import Inputs
 from percept.experiments.sweep_h.wording import finding
@@ -66,7 +67,11 @@ def tabulate(plan: Plan[Config, Inputs], results: Sequence[Arrays]) -> Results:
     training, reference = plan.inputs.training, plan.inputs.reference
     cells = training.study.cells
     human = cells.pivot_table("regression_index", "subject", "condition", sort=False)
-    sweep = _sweep_table(plan.inputs, list(cells.subject[cells.condition == reference]), results)
+    subjects = list(cells.subject[cells.condition == reference])
+    sweep = _sweep_table(plan.inputs, subjects, results)
+    delta = sweep.delta.to_numpy().reshape(len(plan.inputs.points), -1, len(subjects)).swapaxes(1, 2)
+    differences = human.drop(columns=reference).sub(human[reference], axis=0).loc[subjects]
+    tests = sweep_tests(plan.inputs.points, delta, differences)
     level = confidence_level(human.shape[1], reference_was_chosen=plan.config.reference is None)
     matches = _match_table(plan, sweep, human, level)
     summary = training.provenance | {
@@ -79,6 +84,6 @@ def tabulate(plan: Plan[Config, Inputs], results: Sequence[Arrays]) -> Results:
     return Results(
         finding(prior, summary),
         {f"H_prior {row.condition}": row.h for row in prior.itertuples()},
-        {"matches": matches, "sweep": sweep, "human": cells},
+        {"matches": matches, "sweep": sweep, "human": cells, "tests": tests},
         summary,
     )

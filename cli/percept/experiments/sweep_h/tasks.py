@@ -68,6 +68,10 @@ class SweepTask:
         return {"regression_index": state}
 
 
+def sweep_bytes(trials: Trials) -> int:
+    return 50 * 2**20 + 8 * max(RAMPS_PER_CHUNK, len(trials.cell))
+
+
 def reference_condition(config: SweepConfig, training: StoredRun) -> str:
     means = training.study.cells.groupby("condition", sort=False).regression_index.mean()
     if config.reference is not None and config.reference not in means:
@@ -97,7 +101,7 @@ def plan(config: Config) -> Plan[Config, Inputs]:
             for number, network in ensemble.networks.items()
         ],
         Inputs(training, reference, points),
-        task_bytes=50 * 2**20 + 8 * max(RAMPS_PER_CHUNK, len(trials.cell)),
+        task_bytes=sweep_bytes(trials),
         files=training.analysed_files,
         notices=[training.notice],
     )

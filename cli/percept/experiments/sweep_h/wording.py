@@ -7,6 +7,7 @@ import pandas as pd
 from percept.report.content import number
 
 MOST_IN_A_SENTENCE = 4
+MOST_TESTED = 12
 
 
 def percent(level: float) -> str:

@@ -28,6 +28,40 @@ def _condition_table(cells: pd.DataFrame) -> Table:
     return Table("Regression index, mean (SD) over subjects", ["condition", "subjects", "observed", "networks"], rows)
 
 
+def _test_tables(tests: pd.DataFrame, conditions: int) -> list[Table]:
+    def table(fixed_effect: str, title: str, label: str, note: str, in_terminal: bool = False) -> Table:
+        rows = [
+            [label.format(row.first, row.second), str(row.n), *wording.outcome_cells(row)]
+            for row in tests[tests.fixed_effect == fixed_effect].itertuples()
+        ]
+        return Table(title, ["comparison", "subjects", *wording.OUTCOME_HEADER], rows, note, in_terminal)
+
+    if conditions == 1:
+        return []
+    misfit = (
+        "The interval is over subjects, with the networks averaged. The test, as in the paper, counts each network as "
+        f"an observation, so its p falls as networks are added. {wording.REPLICATES}"
+    )
+    tables = [
+        table("condition", "Observed differences in regression index", "{} - {}", "", in_terminal=True),
+        table("source", "The networks' differences against the observed ones", "({}) - ({})", misfit),
+        table("contrast", "The observed differences against each other", "({}) - ({})", ""),
+    ]
+    return [each for each in tables if each.rows]
+
+
+def _tests_paragraph(conditions: int) -> str:
+    if conditions == 1:
+        return "With one condition there is no difference to test."
+    most = wording.MOST_CONDITIONS_FOR_CONTRASTS
+    return (
+        f"{wording.MIXED_MODELS} Each model had a random intercept per subject, and used the subjects who took part in "
+        "all the conditions compared."
+        + f" With more than {most} conditions, differences are not tested against each other."
+        * (conditions > most)
+    )
+
+
 def _network_table(networks: pd.DataFrame) -> Table:
     rows = [
         [str(row.network), "diverged" if row.diverged else number(row.nll), number(row.r), number(row.rmse)]
@@ -48,7 +82,7 @@ def training_sentence(config: FitConfig) -> str:
     )
 
 
-def _data_paragraph(config: Any, summary: dict[str, Any]) -> str:
+def data_sentences(config: FitConfig, summary: dict[str, Any]) -> str:
     data, settings = summary["data"], config.data
     changes = [f"Rows were kept where {' and '.join(settings.keep)}."] if settings.keep else []
     changes += [f"Each {name} was multiplied by {factor:g}." for name, factor in settings.multiply if factor != 1]
@@ -58,20 +92,30 @@ def _data_paragraph(config: Any, summary: dict[str, Any]) -> str:
         f"The data were {counted(data['trials'], 'trial')} from {wording.data_name(summary)}, with "
         f"{counted(data['subjects'], 'subject')} in {counted(data['conditions'], 'condition')}."
     )
-    scaling = (
+    return " ".join([design, *changes, *wording.drop_cautions(data["dropped"])])
+
+
+def _data_paragraph(config: FitConfig, summary: dict[str, Any]) -> str:
+    return (
+        f"{data_sentences(config, summary)} "
         f"Magnitudes were divided by {summary['scale']:.4g} and presented as ramps of 22 steps; "
-        f"{counted(data['beyond_scale'], 'response')} lay beyond that scale, and none was dropped for it."
+        f"{counted(summary['data']['beyond_scale'], 'response')} lay beyond that scale, and none was dropped for it."
     )
-    return " ".join([design, *changes, *wording.drop_cautions(data["dropped"]), scaling])
+
+
+def network_shape(config: FitConfig) -> str:
+    return (
+        f"Each had {config.model.units} units, a time constant of {config.model.tau:g}, a sensor variance of "
+        f"{config.model.sensor_variance:g} and one learned initial state per subject and condition."
+    )
 
 
 def _model_paragraph(config: Any, summary: dict[str, Any]) -> str:
     evaluation = config.evaluation
     noise = f"averaged over {counted(evaluation.draws, 'draw')} of the posterior noise"
     return (
-        f"{wording.networks_sentence(summary)} Each had {config.model.units} units, a time constant of "
-        f"{config.model.tau:g}, a sensor variance of {config.model.sensor_variance:g} and one learned initial state "
-        f"per subject and condition. {'' if config.pretrained else training_sentence(config)} The seed was "
+        f"{wording.networks_sentence(summary)} {network_shape(config)} "
+        f"{'' if config.pretrained else training_sentence(config)} The seed was "
         f"{config.seed}. Reproductions were {noise if evaluation.sample else 'made without posterior sampling'}. "
         f"The negative log-likelihood (NLL) per trial and step was {summary['nll']:.3f}. The regression index is 1 "
         "minus the least-squares slope of response on stimulus; r and RMSE compare each cell's observed index with "
@@ -112,11 +156,20 @@ def describe(run: Run) -> Report:
     beyond = summary["data"]["beyond_scale"]
     return Report(
         "S-CTRNN fit" + " to synthetic data" * summary["synthetic"],
-        [_condition_table(cells), _network_table(run.table("networks"))],
+        [
+            _condition_table(cells),
+            *_test_tables(run.table("tests"), len(conditions)),
+            _network_table(run.table("networks")),
+        ],
         drawn,
-        [_data_paragraph(run.config, summary), _model_paragraph(run.config, summary)],
+        [
+            _data_paragraph(run.config, summary),
+            _model_paragraph(run.config, summary),
+            _tests_paragraph(len(conditions)),
+        ],
         wording.fit_cautions(summary)
         + wording.drop_cautions(summary["data"]["dropped"])
+        + wording.pair_cautions(len(conditions))
         + [f"Kept {counted(beyond, 'response')} beyond the scale of {summary['scale']:.4g}."] * bool(beyond),
         wording.stamp(summary),
     )

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from percept.data.study import Study
 from percept.errors import RunError
-from percept.experiments.train.config import Config
+from percept.experiments.train.comparisons import contrast_tests
+from percept.experiments.train.config import Config, FitConfig
 from percept.experiments.train.ensemble import Ensemble, cell_labels, unstack
 from percept.experiments.train.tasks import Inputs
 from percept.report.content import counted, number
@@ -31,17 +33,16 @@ def _is_poor(fit: dict[str, Any], cells: int) -> bool:
     return fit["rmse"] > POOR_RMSE or (cells >= CELLS_TO_JUDGE_R and fit["r"] is not None and fit["r"] < POOR_R)
 
 
-def _describe_data(config: Config, inputs: Inputs) -> dict[str, Any]:
-    trials, cells = inputs.study.trials, inputs.study.cells
+def describe_data(config: FitConfig, study: Study) -> dict[str, Any]:
+    trials, cells = study.trials, study.cells
     return {
         "source": str(config.data.path or "the built-in synthetic study"),
         "trials": len(trials),
         "subjects": cells.subject.nunique(),
         "conditions": cells.condition.nunique(),
         "cells": len(cells),
-        "dropped": dict(inputs.study.dropped),
+        "dropped": dict(study.dropped),
         "stimulus_range": [trials.stimulus.min(), trials.stimulus.max()],
-        "beyond_scale": int((trials.response > inputs.scale).sum()),
     }
 
 
@@ -100,7 +101,7 @@ def tabulate(plan: Plan[Config, Inputs], results: Sequence[Arrays]) -> Results:
         "diverged": every["network"][diverged].tolist(),
         "poor_fit": _is_poor(headline, len(cells)),
         "scale": inputs.scale,
-        "data": _describe_data(config, inputs),
+        "data": describe_data(config, inputs.study) | {"beyond_scale": int((trials.response > inputs.scale).sum())},
     }
     weights = dict(zip(numbers, unstack(kept), strict=True))
     ensemble = Ensemble(weights, cell_labels(cells), inputs.scale, inputs.constants, inputs.recipe)
@@ -110,6 +111,7 @@ def tabulate(plan: Plan[Config, Inputs], results: Sequence[Arrays]) -> Results:
         {
             "regression_index": indices[["source", "network", "subject", "condition", "regression_index"]],
             "networks": networks,
+            "tests": contrast_tests(inputs.study.cells, np.array(model)),
             "loss": pd.DataFrame(loss),
             "trials": trials.drop(columns="cell")
             .assign(model=reproductions.mean(0).astype(np.float32))

@@ -1,0 +1,18 @@
+"""The settings of `percept dynamics`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from percept.config.schema import Distinct, InputPath, RunConfig, Whole
+
+
+class Config(RunConfig):
+    run: InputPath | None = None
+    """The training run. `null`: the newest complete one."""
+    network: Whole | None = Field(None, ge=0)
+    """The network whose principal components are drawn. `null`: the first."""
+    categories: Annotated[Distinct[float], Field(min_length=2)] | None = None
+    """The stimuli within which trials are compared. `null`: the common ones, or bins if stimuli are continuous."""
+    sample: bool = True
+    """With `false` the networks receive the posterior's mean, not a draw from it."""

@@ -1,0 +1,169 @@
+"""One task measures one network's hidden states, a piece of the trials at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from percept.errors import InputError
+from percept.experiments.dynamics.config import Config
+from percept.experiments.train.fitting import scaled_trials
+from percept.experiments.train.stored import StoredRun
+from percept.runner.contract import Arrays, Plan
+from percept.runner.stored import load_run
+from percept_models.sctrnn import dynamics
+from percept_models.sctrnn.evaluation import Trials
+from percept_models.sctrnn.network import STEPS, Constants, Network
+
+VALUES_PER_PIECE = 30_000_000
+ENDS = [0, STEPS - 1]
+
+
+class Group(NamedTuple):
+    """The trials of one condition and category, as a run of the sorted trials."""
+
+    condition: int
+    category: int
+    start: int
+    stop: int
+
+
+class Piece(NamedTuple):
+    """Whole groups, since all their trials are sorted together. A very large one keeps a few steps at a time."""
+
+    groups: list[Group]
+    steps: slice
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.groups[0].start, self.groups[-1].stop)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    training: StoredRun
+    conditions: list[str]
+    categories: dynamics.Categories
+    groups: list[Group]
+
+
+@dataclass(frozen=True)
+class StatesTask:
+    number: int
+    network: Network
+    trials: Trials
+    constants: Constants
+    pieces: list[Piece]
+    conditions: int
+    seed: int
+    sample: bool
+    is_drawn: bool
+    """The drawn network goes through the pieces again, to project its states once its components are known."""
+
+    @property
+    def chunks(self) -> int:
+        return len(self.pieces) * (1 + self.is_drawn)
+
+    def start(self) -> Arrays:
+        units = len(self.network.bias)
+        return {
+            "moments": np.zeros((units + 1, units + 1)),
+            "extremes": np.array([np.inf, -np.inf]),
+            "summed_distance": np.zeros((self.conditions, STEPS)),
+            "summed_scores": np.zeros((self.conditions * self.is_drawn, STEPS, 2)),
+            "end_scores": np.zeros((len(self.trials.cell) * self.is_drawn, len(ENDS), 2), np.float32),
+        }
+
+    def advance(self, state: Arrays, chunk: int) -> Arrays:
+        totals = {name: values.copy() for name, values in state.items()}
+        add = self._measure if chunk < len(self.pieces) else self._project
+        add(totals, self.pieces[chunk % len(self.pieces)])
+        return totals
+
+    def finish(self, state: Arrays) -> Arrays:
+        kept = {name: values for name, values in state.items() if name != "moments"}
+        return kept | {"share": dynamics.principal_components(state["moments"]).share}
+
+    def _blocks(self, piece: Piece) -> Iterator[tuple[slice, np.ndarray]]:
+        random = np.random.default_rng([self.seed, self.number, piece.rows.start]) if self.sample else None
+        cell, stimulus = self.trials.cell[piece.rows], self.trials.stimulus[piece.rows]
+        return dynamics.state_blocks(self.network, cell, stimulus, self.constants, random)
+
+    def _measure(self, totals: dict[str, np.ndarray], piece: Piece) -> None:
+        first, steps = piece.rows.start, len(range(STEPS)[piece.steps])
+        states = np.empty((steps, len(self.network.bias), piece.rows.stop - first), np.float32)
+        for rows, block in self._blocks(piece):
+            states[..., rows] = block[:, piece.steps].transpose(1, 2, 0)
+            totals["moments"] += dynamics.moments(block[:, piece.steps])
+        low, high = totals["extremes"]
+        totals["extremes"][:] = min(low, states.min()), max(high, states.max())
+        for condition, category, start, stop in piece.groups:
+            if category >= 0:
+                own = states[..., start - first : stop - first]
+                totals["summed_distance"][condition, piece.steps] += dynamics.summed_distance(own)
+
+    def _project(self, totals: dict[str, np.ndarray], piece: Piece) -> None:
+        if piece.steps.start:  # Scores are small, so the piece that holds step 0 has done all steps.
+            return
+        mean, weights, _ = dynamics.principal_components(totals["moments"])
+        scores = np.concatenate([(block - mean) @ weights for _, block in self._blocks(piece)])
+        totals["end_scores"][piece.rows] = scores[:, ENDS]
+        for condition, _, start, stop in piece.groups:
+            totals["summed_scores"][condition] += scores[start - piece.rows.start : stop - piece.rows.start].sum(0)
+
+
+def _pieces(groups: list[Group], units: int) -> list[Piece]:
+    runs: list[list[Group]] = []
+    for group in groups:
+        if not runs or (group.stop - runs[-1][0].start) * STEPS * units > VALUES_PER_PIECE:
+            runs.append([])
+        runs[-1].append(group)
+    pieces = []
+    for run in runs:
+        steps = max(1, VALUES_PER_PIECE // ((run[-1].stop - run[0].start) * units))
+        pieces += [Piece(run, slice(first, first + steps)) for first in range(0, STEPS, steps)]
+    return pieces
+
+
+def _groups(condition: np.ndarray, category: np.ndarray) -> list[Group]:
+    keys, starts, counts = np.unique(np.column_stack([condition, category]), True, return_counts=True, axis=0)
+    return [Group(*row) for row in np.column_stack([keys, starts, starts + counts]).tolist()]
+
+
+def _drawn_network(config: Config, training: StoredRun) -> int:
+    if training.ensemble.units < 2:
+        raise InputError("The run's networks have one unit, and two principal components need at least two.")
+    return training.network_numbers(config.network)[0]
+
+
+def plan(config: Config) -> Plan[Config, Inputs]:
+    training = load_run(str(config.run), "train")
+    ensemble, rows, drawn = training.ensemble, training.study.trials, _drawn_network(config, training)
+    stimulus = rows.stimulus.to_numpy()
+    categories = (
+        dynamics.nearest_categories(stimulus, config.categories)
+        if config.categories
+        else dynamics.find_categories(stimulus)
+    )
+    of_cell, conditions = pd.factorize(training.study.cells.condition)
+    condition = of_cell[rows.cell]
+    order = np.lexsort((categories.member, condition))
+    groups = _groups(condition[order], categories.member[order])
+    if not any(group.category >= 0 and group.stop - group.start > 1 for group in groups):
+        raise InputError(
+            "No two trials of a condition share a stimulus category. Set `categories` to stimuli from "
+            f"{stimulus.min():g} to {stimulus.max():g}."
+        )
+    trials, pieces = scaled_trials(rows.iloc[order], ensemble.scale), _pieces(groups, ensemble.units)
+    shared = trials, ensemble.constants, pieces, len(conditions), config.seed, config.sample
+    largest = max(piece.rows.stop - piece.rows.start for piece in pieces)
+    return Plan(
+        config.model_copy(update={"run": training.path, "network": drawn}),
+        [StatesTask(number, network, *shared, number == drawn) for number, network in ensemble.networks.items()],
+        Inputs(training, list(conditions), categories, groups),
+        task_bytes=50 * 2**20 + 4 * VALUES_PER_PIECE + largest * (12 * ensemble.units + 32 * STEPS),
+        files=training.analysed_files,
+        notices=[training.notice],
+    )

@@ -1,0 +1,69 @@
+"""Simulated studies with a known H, analysed as a real one would be. Needs no JAX."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from percept_models.sctrnn.matching import Match, match
+
+Floats = NDArray[np.float64]
+
+
+class Population(NamedTuple):
+    """The reference cells that studies are drawn from. Trials are sorted by subject, and subjects numbered from 0."""
+
+    subject: NDArray[np.integer]
+    stimulus: Floats
+    h: Floats
+    """The swept values of H_prior, ascending, with 1 among them."""
+    reproduction: Floats
+    """The networks' mean, as trials by `h`."""
+    residual_sd: Floats
+    """Per subject."""
+
+
+class Design(NamedTuple):
+    """Who takes part in a study, and the rows of the population that each is shown, one after another."""
+
+    subjects: NDArray[np.integer]
+    counts: NDArray[np.integer]
+    rows: NDArray[np.integer]
+
+    @property
+    def starts(self) -> NDArray[np.integer]:
+        return self.counts.cumsum() - self.counts
+
+
+def draw_design(
+    population: Population, subjects: int | None, trials: int | None, random: np.random.Generator
+) -> Design:
+    """Subjects and their trials are drawn with replacement. None keeps the population's own."""
+    own = np.bincount(population.subject)
+    who = np.arange(len(own)) if subjects is None else random.integers(len(own), size=subjects)
+    first = (own.cumsum() - own)[who]
+    if trials is None:
+        counts = own[who]
+        return Design(who, counts, np.arange(counts.sum()) + np.repeat(first - (counts.cumsum() - counts), counts))
+    rows, lacks_slope = np.empty((len(who), trials), int), np.ones(len(who), bool)
+    while lacks_slope.any():
+        drawn = random.integers(own[who][lacks_slope, None], size=(lacks_slope.sum(), trials))
+        rows[lacks_slope] = first[lacks_slope, None] + drawn
+        lacks_slope = np.ptp(population.stimulus[rows], axis=1) == 0
+    return Design(who, np.full(len(who), trials), rows.ravel())
+
+
+def simulate_study(
+    population: Population, design: Design, at_true_h: Floats, random: np.random.Generator, resamples: int
+) -> Match:
+    """Each subject responds once at H = 1 and once at the true H, whose reproductions are `at_true_h`."""
+    stimulus, starts = population.stimulus[design.rows], design.starts
+    centred = stimulus - np.repeat(np.add.reduceat(stimulus, starts) / design.counts, design.counts)
+    spread = np.add.reduceat(centred**2, starts)
+    reproductions = np.column_stack([population.reproduction[design.rows], at_true_h[design.rows]])
+    index = 1 - np.add.reduceat(centred[:, None] * reproductions, starts) / spread[:, None]
+    at_one = index[:, np.searchsorted(population.h, 1)]
+    # Independent Gaussian noise on each response adds exactly this noise to a least-squares slope.
+    noise = random.normal(0, population.residual_sd[design.subjects] / np.sqrt(spread), (2, len(spread)))
+    delta = index[:, :-1] - at_one[:, None]
+    return match(population.h, delta, at_one + noise[0], index[:, -1] + noise[1], random, resamples=resamples)
