@@ -17,6 +17,9 @@ kernel = partial(
         "xla_cpu_prefer_vector_width": 512,
         # Steps of a few microseconds lose more by moving between threads than they gain.
         "xla_cpu_enable_concurrency_optimized_scheduler": False,
+        "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
+        "xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT",
+        "xla_cpu_copy_insertion_use_region_analysis": True,
         "xla_gpu_deterministic_ops": True,
     },
 )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Float, Int, UInt32
+from jaxtyping import Array, ArrayLike, Float, Int, UInt32
 
 from percept_models.sctrnn.evaluation import Trials
 from percept_models.sctrnn.network import STEPS
@@ -23,7 +23,8 @@ GOLDEN = np.uint32(2_654_435_769)
 class Strata(NamedTuple):
     """Arrays are padded to a power of two, so that data of a similar size share a compiled kernel."""
 
-    trials: Trials
+    trials: Float[ArrayLike, "trial 3"]
+    """Cell, stimulus and response."""
     first: Int[Array, "block stratum"]
     size: Int[Array, "block stratum"]
     blocks: int
@@ -46,10 +47,9 @@ def _padded(values: np.ndarray, unit: int) -> np.ndarray:
 def stratify(trials: Trials, batch: int, block: int) -> Strata:
     """`batch` is at most the number of trials."""
     order = np.lexsort((trials.stimulus, trials.cell))
-    columns = zip(trials, (np.int32, np.float32, np.float32), strict=True)
     edges = (np.arange(batch + 1) * len(order) // batch).astype(np.int32)
     return Strata(
-        Trials._make(_padded(np.asarray(column, dtype)[order], 2**15) for column, dtype in columns),
+        np.column_stack([_padded(np.asarray(column, np.float32)[order], 2**15) for column in trials]),
         _padded(edges[:-1], block).reshape(-1, block),
         _padded(np.diff(edges), block).reshape(-1, block),
         -(-batch // block),
@@ -65,11 +65,12 @@ def draw_randomness(for_network: np.random.Generator, for_chunk: np.random.Gener
 
 def take_block(
     strata: Strata, randomness: Randomness, step: Array, block: Array
-) -> tuple[Trials, Float[Array, " trial"], Float[Array, "21 trial"]]:
+) -> tuple[tuple[Array, Array, Array], Float[Array, " trial"], Float[Array, "21 trial"]]:
     """A block's trials, how many trials each stands for, and their posterior noise."""
     size = strata.size[block]
     fraction = ((randomness.phase + step.astype(jnp.uint32) * GOLDEN) >> 9).astype(jnp.float32) / 2**23
     rows = strata.first[block] + (fraction * size).astype(jnp.int32)
     start = (step * strata.blocks + block).astype(jnp.uint32) * GOLDEN % NOISE_STARTS
     noise = jax.lax.dynamic_slice_in_dim(randomness.noise, start, (STEPS - 1) * len(size))
-    return Trials._make(column[rows] for column in strata.trials), size, noise.reshape(STEPS - 1, -1)
+    cell, stimulus, response = strata.trials[rows].T
+    return (cell.astype(jnp.int32), stimulus, response), size.astype(jnp.float32), noise.reshape(STEPS - 1, -1)

@@ -18,7 +18,7 @@ from percept_models.sctrnn.network import (
     Stacked,
     forward,
     negative_log_likelihood,
-    ramp,
+    targets,
     stack,
 )
 
@@ -55,7 +55,7 @@ def _measure(
     def block(inputs: tuple[tuple[Array, Array, Array], Array]) -> Array:
         (cell, stimulus, response), noise = inputs
         _, mean, variance, _ = forward(network, cell, stimulus, noise, constants)
-        nll = negative_log_likelihood(mean[:-1], variance[:-1], ramp(response).T[1:]).mean(0)
+        nll = negative_log_likelihood(mean[:-1], variance[:-1], targets(response)).mean(0)
         # A ramp rises by twice its magnitude.
         return jnp.stack([(mean[-1] - mean[0]) / 2, nll, (mean[-2] + 1) / 2, variance[-2] / 4][:measures])
 

@@ -12,7 +12,7 @@ from percept_models.sctrnn.network import (
     Stacked,
     forward,
     negative_log_likelihood,
-    ramp,
+    targets,
 )
 
 INITIAL_STATE_VARIANCE = 1e7
@@ -43,28 +43,35 @@ def add_gradient(
 ) -> tuple[Float[Array, ""], Stacked]:
     """The NLL, weighted by trial and summed over trials and steps, and `total` plus its gradient."""
     inputs, mean, variance, _ = forward(network, cell, stimulus, noise, constants)
-    target = ramp(response).T[1:]
-    loss = (weight * negative_log_likelihood(mean, variance, target)).sum()
+    target = targets(response)
+    loss = matmul(negative_log_likelihood(mean, variance, target), weight).sum()
     precision = 1 / variance
     error = (mean - target) * precision
     d_mean = weight * error * (1 - mean**2)
     d_variance = weight * (precision - error**2) * (variance - VARIANCE_FLOOR) / 2
 
-    # The product for the weights' gradient is a quarter faster when its rows fill whole vectors.
+    # One array holds the derivatives by the next state and by the read-outs, and is updated in place. It is
+    # padded because the product for the weights' gradient is a quarter faster when its rows fill whole vectors.
     size, leak = len(network.weights), 1 / constants.tau
     padding = -size % VECTOR
-    transposed = jnp.pad(network.weights.T[:-2], ((0, 0), (0, padding)))
+    is_state = np.arange(size + padding) < size - 2
+    kept, gain = jnp.where(is_state, 1 - leak, 0)[:, None], jnp.where(is_state, leak, 1)
+    transposed = gain * jnp.pad(network.weights.T[:-2], ((0, 0), (0, padding)))
 
-    def step(carry: tuple[Array, Array], stored: tuple[Array, Array]) -> tuple[tuple[Array, Array], None]:
-        d_state, d_transposed = carry
-        step_inputs, d_readouts = stored
-        d_outputs = jnp.concatenate([leak * d_state, d_readouts, jnp.zeros((padding, len(cell)), jnp.float32)])
-        d_state = (1 - leak) * d_state + (1 - step_inputs[:-2] ** 2) * matmul(transposed, d_outputs)
-        return (d_state, d_transposed + matmul(step_inputs, d_outputs.T)), None
+    def with_readouts(d_state: Array, step: Array | int) -> Array:
+        zeros = jnp.zeros((padding, len(cell)), jnp.float32)
+        return jnp.concatenate([d_state, d_mean[step][None], d_variance[step][None], zeros])
 
-    zeros = jnp.zeros_like(inputs[0, :-2]), jnp.zeros((size, size + padding), jnp.float32)
-    stored = inputs, jnp.stack([d_mean, d_variance], 1)
-    (d_state, d_transposed), _ = jax.lax.scan(step, zeros, stored, reverse=True)
+    def step_back(carry: tuple[Array, Array], step: Array) -> tuple[tuple[Array, Array], None]:
+        d_outputs, d_transposed = carry
+        d_transposed += matmul(inputs[step], d_outputs.T)
+        through_activity = (1 - inputs[step][:-2] ** 2) * matmul(transposed, d_outputs)
+        # After step 0 the read-outs' rows wrap around, and are not used.
+        return (kept * d_outputs + with_readouts(through_activity, step - 1), d_transposed), None
+
+    last = with_readouts(jnp.zeros_like(inputs[0, :-2]), -1), jnp.zeros((size, size + padding), jnp.float32)
+    (d_outputs, d_transposed), _ = jax.lax.scan(step_back, last, np.arange(len(inputs)), reverse=True)
     return loss, Stacked(
-        total.weights + connected(size) * d_transposed.T[:size], total.initial_states.at[cell].add(d_state.T)
+        total.weights + connected(size) * (gain * d_transposed).T[:size],
+        total.initial_states.at[cell].add(d_outputs[: size - 2].T),
     )

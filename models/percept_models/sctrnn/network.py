@@ -86,9 +86,18 @@ def unstack(stacked: Stacked) -> Network:
     )
 
 
+def ramp_at(step: ArrayLike, magnitude: ArrayLike) -> Array:
+    return -1 + jnp.float32(step) * (2 / (STEPS - 1)) * magnitude
+
+
 def ramp(magnitude: Float[ArrayLike, "*trial"]) -> Float[Array, "*trial step"]:
     """A magnitude as a line that starts at -1 and ends at 2 * magnitude - 1."""
-    return -1 + jnp.asarray(magnitude)[..., None] * np.linspace(0, 2, STEPS, dtype=np.float32)
+    return ramp_at(np.arange(STEPS), jnp.asarray(magnitude)[..., None])
+
+
+def targets(response: Float[Array, " trial"]) -> Float[Array, "21 trial"]:
+    """What steps 0 to 20 are trained to predict: the next point of the response's ramp."""
+    return ramp_at(np.arange(1, STEPS)[:, None], response)
 
 
 def initial_network(key: np.random.Generator | int, units: int, cells: int) -> Network:
@@ -132,16 +141,15 @@ def forward(
     leak = 1 / constants.tau
 
     def step(carry: tuple[Array, Array], following: tuple[Array, Array]) -> tuple[tuple[Array, Array], tuple]:
-        state, posterior = carry
+        (state, posterior), (next_step, next_noise) = carry, following
         inputs = jnp.concatenate([tanh(state), posterior[None], jnp.ones_like(posterior)[None]])
         outputs = matmul(network.weights, inputs)
         state += leak * (outputs[:-2] - state)
-        posterior = jax.lax.stop_gradient(fuse(*_predict(outputs[-2:]), *following, constants))
-        return (state, posterior.astype(state.dtype)), (inputs, outputs[-2:], state)
+        posterior = fuse(*_predict(outputs[-2:]), ramp_at(next_step, stimulus), next_noise, constants)
+        return (state, jax.lax.stop_gradient(posterior).astype(state.dtype)), (inputs, outputs[-2:], state)
 
-    sensed = ramp(stimulus).T.astype(jnp.float32)
-    following = jnp.roll(sensed, -1, 0)[: len(noise)], noise
-    _, (inputs, readouts, state) = jax.lax.scan(step, (network.initial_states[cell].T, sensed[0]), following)
+    start = network.initial_states[cell].T, jnp.full(len(cell), -1, jnp.float32)
+    _, (inputs, readouts, state) = jax.lax.scan(step, start, (np.arange(1, len(noise) + 1), noise))
     return Pass(inputs, *_predict(readouts), state)
 
 

@@ -6,6 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
+from numpy.typing import NDArray
 
 from percept_models.sctrnn import soap
 from percept_models.sctrnn.gradient import connected
@@ -22,18 +23,29 @@ class Recipe(NamedTuple):
 
 
 PAPER = Recipe("paper", steps=15_000, rate=0.001, batch=None)
-FAST = Recipe("fast", steps=None, rate=0.005, batch=128)
+FAST = Recipe("fast", steps=None, rate=0.0055, batch=128)
 
-WARM_UP = 0.04
-COOL_DOWN = 0.7
-LONGEST_GRADIENT = 15.0
-STATE_RATE = 2.0
-STATE_DECAY = 0.2
-WEIGHT_DECAY = 0.01
+WARM_UP = 0.03
+COOL_DOWN = 0.6
+"""The shares of the steps over which the fast recipe's rate rises from zero and falls to zero."""
+LONGEST_GRADIENT = 50.0
+"""Catches only spikes. Routine clipping would discount the large errors, and bias the cells' slopes."""
+STATE_RATE = 1.3
+STATE_DECAY = 0.3
+REFRESH = 20
+"""Steps between SOAP's eigendecompositions."""
+
+Update = tuple[Stacked, Any]
 
 
 def suitable_steps(trials: int, cells: int) -> int:
-    return 4000
+    return 3500
+
+
+def rates(recipe: Recipe, step: NDArray[np.integer], steps: int) -> NDArray[np.float32]:
+    done = (step + 0.5) / steps
+    shape = np.clip(np.minimum(done / WARM_UP, (1 - done) / COOL_DOWN), 0, 1)
+    return np.float32(recipe.rate) * (np.ones_like(shape) if recipe.name == "paper" else shape).astype(np.float32)
 
 
 def start_optimiser(name: str, network: Stacked) -> Any:
@@ -42,26 +54,22 @@ def start_optimiser(name: str, network: Stacked) -> Any:
     return soap.start(network.weights.shape, True), soap.start(network.initial_states.shape, False)
 
 
-def paper_step(network: Stacked, moments: Any, gradient: Stacked, step: Array, rate: Array) -> tuple[Stacked, Any]:
+def paper_step(network: Stacked, moments: Any, gradient: Stacked, rate: Array, step: Array) -> Update:
+    """`gradient` is of the summed loss."""
     import optax  # Slow to import, and only this recipe needs it.
 
     uphill, state = optax.scale_by_adam().update(gradient, optax.ScaleByAdamState(step, *moments))
     return optax.tree.add_scale(network, -rate, uphill), (state.mu, state.nu)
 
 
-def fast_step(
-    network: Stacked, moments: Any, gradient: Stacked, step: Array, steps: Array, rate: Array
-) -> tuple[Stacked, Any]:
+def fast_step(network: Stacked, moments: Any, gradient: Stacked, rate: Array) -> Update:
+    """`gradient` is of the mean loss."""
     length = jnp.sqrt(sum((part**2).sum() for part in gradient))
     clip = LONGEST_GRADIENT / jnp.maximum(length, LONGEST_GRADIENT)
-    (weights, states), moments = zip(
-        *(soap.direction(clip * part, each, step) for part, each in zip(gradient, moments, strict=True)), strict=True
+    weights, weight_moments = soap.direction(clip * gradient.weights, moments[0])
+    states, state_moments = soap.direction(clip * gradient.initial_states, moments[1])
+    moved = Stacked(
+        network.weights - rate * connected(len(weights)) * weights,
+        network.initial_states - rate * STATE_RATE * (states + STATE_DECAY * network.initial_states),
     )
-    due = (step % soap.REFRESH == 0) | (step < 10)
-    moments = jax.lax.cond(due, lambda: tuple(map(soap.refresh, moments)), lambda: moments)
-    done = (step + 0.5) / steps
-    rate *= jnp.minimum(1, jnp.minimum(done / WARM_UP, (1 - done) / COOL_DOWN))
-    return Stacked(
-        network.weights - rate * (connected(len(weights)) * weights + WEIGHT_DECAY * network.weights),
-        network.initial_states - STATE_RATE * rate * (states + STATE_DECAY * network.initial_states),
-    ), moments
+    return moved, (weight_moments, state_moments)

@@ -2,18 +2,15 @@
 
 from typing import NamedTuple
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float
 
 from percept_models.sctrnn.arithmetic import matmul
 
-MOMENTUM = 0.92
-MEMORY = 0.985
+MOMENTUM = 0.93
+MEMORY = 0.99
 """The decay of the squared gradients and of the covariances."""
-REFRESH = 20
-"""Steps between eigendecompositions."""
 
 
 class Axes(NamedTuple):
@@ -36,8 +33,8 @@ def start(shape: tuple[int, ...], rotate_rows: bool) -> Moments:
     return Moments(*np.zeros((2, *shape), np.float32), axes(shape[0]) if rotate_rows else None, axes(shape[1]))
 
 
-def direction(gradient: Array, moments: Moments, step: Array) -> tuple[Array, Moments]:
-    """The way uphill, with entries of about 1 or less. `step` counts from 0."""
+def direction(gradient: Array, moments: Moments) -> tuple[Array, Moments]:
+    """The way uphill, with entries of about 1 or less. It lacks Adam's bias correction, so warm the rate up."""
     momentum, squares, rows, columns = moments
 
     def rotate(matrix: Array) -> Array:
@@ -47,7 +44,7 @@ def direction(gradient: Array, moments: Moments, step: Array) -> tuple[Array, Mo
         return axes._replace(covariance=MEMORY * axes.covariance + matmul(vectors, vectors.T))
 
     momentum += (1 - MOMENTUM) * (gradient - momentum)
-    squares += jnp.maximum(1 - MEMORY, 1 / (step + 1)) * (rotate(gradient) ** 2 - squares)
+    squares += (1 - MEMORY) * (rotate(gradient) ** 2 - squares)
     nesterov = MOMENTUM * momentum + (1 - MOMENTUM) * gradient
     uphill = matmul(rotate(nesterov) / jnp.sqrt(squares + 1e-18), columns.basis.T)
     if rows:

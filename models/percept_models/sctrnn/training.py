@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Float
+from jaxtyping import Array, ArrayLike, Float
 from numpy.typing import NDArray
 
-from percept_models.sctrnn import recipes
+from percept_models.sctrnn import recipes, soap
 from percept_models.sctrnn.arithmetic import kernel
 from percept_models.sctrnn.batches import Randomness, Strata, draw_randomness, stratify, take_block
 from percept_models.sctrnn.evaluation import Trials
@@ -21,6 +21,7 @@ from percept_models.sctrnn.recipes import FAST, PAPER, Recipe
 __all__ = ["FAST", "PAPER", "Fit", "Recipe", "Training", "group_width"]
 
 CURVE_POINTS = 100
+LONGEST_CHUNK = 4096
 CHUNK_WORK = 4e8
 """Trials times weights in a chunk: half a second of one core."""
 
@@ -36,21 +37,23 @@ class Fit(NamedTuple):
 
 
 class State(NamedTuple):
-    """Between chunks, every array has networks first."""
+    """Every array has networks first."""
 
     network: Stacked
     moments: Any
-    curve: Float[Array, " point"]
-    """The summed NLL of each stretch of steps."""
-    first_loss: Float[Array, ""]
+    curve: NDArray[np.float64]
+    """The NLL summed over each stretch of steps."""
+    first_loss: NDArray[np.float32]
 
 
 class Chunk(NamedTuple):
     first: int
-    last: int
-    steps: int
-    """Of the whole training."""
-    rate: float
+    length: int
+    rates: Float[ArrayLike, " step"]
+
+
+Progress = tuple[Stacked, Any, Float[Array, " step"]]
+"""A network, its optimiser's moments, and the NLL at each step of the chunk."""
 
 
 def group_width() -> int:
@@ -58,37 +61,48 @@ def group_width() -> int:
     return 1 if jax.default_backend() == "cpu" else 64
 
 
-def _train(name: str, strata: Strata, constants: Constants, chunk: Chunk, state: State, random: Randomness) -> State:
+def _train(
+    name: str, strata: Strata, constants: Constants, chunk: Chunk, network: Stacked, moments: Any, random: Randomness
+) -> Progress:
     terms = (STEPS - 1) * strata.size.sum().astype(jnp.float32)
 
-    def take_step(step: Array, state: State) -> State:
+    def take_step(index: Array, progress: Progress) -> Progress:
+        network, moments, losses = progress
+        step, rate = chunk.first + index, jnp.asarray(chunk.rates)[index]
+
         def add_block(block: Array, totals: tuple[Array, Stacked]) -> tuple[Array, Stacked]:
             trials, weight, noise = take_block(strata, random, step, block)
-            loss, gradient = add_gradient(totals[1], state.network, *trials, weight, noise, constants)
+            loss, gradient = add_gradient(totals[1], network, *trials, weight, noise, constants)
             return totals[0] + loss, gradient
 
-        prior = Stacked(jnp.zeros_like(state.network.weights), prior_gradient(state.network.initial_states))
+        prior = Stacked(jnp.zeros_like(network.weights), prior_gradient(network.initial_states))
         loss, gradient = jax.lax.fori_loop(0, strata.blocks, add_block, (jnp.float32(0), prior))
         if name == "paper":
-            network, moments = recipes.paper_step(state.network, state.moments, gradient, step, chunk.rate)
+            network, moments = recipes.paper_step(network, moments, gradient, rate, step)
         else:
-            gradient = Stacked._make(part / terms for part in gradient)
-            network, moments = recipes.fast_step(state.network, state.moments, gradient, step, chunk.steps, chunk.rate)
-        curve = state.curve.at[step * jnp.minimum(CURVE_POINTS, chunk.steps) // chunk.steps].add(loss / terms)
-        return State(network, moments, curve, jnp.where(step == 0, loss / terms, state.first_loss))
+            network, moments = recipes.fast_step(network, moments, Stacked._make(g / terms for g in gradient), rate)
+        return network, moments, losses.at[index].set(loss / terms)
 
-    return jax.lax.fori_loop(chunk.first, chunk.last, take_step, state)
+    def take_stretch(carry: tuple[Array, Progress]) -> tuple[Array, Progress]:
+        """Up to SOAP's next refresh. The first few come sooner."""
+        index, progress = carry
+        end = jnp.minimum(index + jnp.clip(chunk.first + index, 1, recipes.REFRESH), chunk.length)
+        network, moments, losses = jax.lax.fori_loop(index, end, take_step, progress)
+        return end, (network, tuple(map(soap.refresh, moments)), losses)
+
+    progress = network, moments, jnp.zeros_like(chunk.rates)
+    if name == "paper":
+        return jax.lax.fori_loop(0, chunk.length, take_step, progress)
+    return jax.lax.while_loop(lambda carry: carry[0] < chunk.length, take_stretch, (jnp.int32(0), progress))[1]
 
 
 @partial(kernel, static_argnums=0)
-def _train_group(
-    name: str, strata: Strata, constants: Constants, chunk: Chunk, state: State, random: Randomness
-) -> State:
-    train = partial(_train, name, strata, constants, chunk)
-    if len(state.curve) > 1:
-        return jax.vmap(train)(state, random)
+def _train_group(name: str, shared: tuple[Strata, Constants, Chunk], own: tuple[Stacked, Any, Randomness]) -> Progress:
+    train = partial(_train, name, *shared)
+    if len(own[0].weights) > 1:
+        return jax.vmap(train)(*own)
     # Even a batch of one would turn the products into slower, batched ones.
-    alone = train(*jax.tree.map(lambda values: values[0], (state, random)))
+    alone = train(*jax.tree.map(lambda values: values[0], own))
     return jax.tree.map(lambda values: values[None], alone)
 
 
@@ -119,20 +133,25 @@ class Training:
         def one(identity: tuple[int, ...]) -> State:
             network = stack(initial_network(self._generator(identity, 0), self.units, self.cells))
             moments = recipes.start_optimiser(self.recipe.name, network)
-            return State(network, moments, np.zeros(CURVE_POINTS, np.float32), np.float32(0))
+            return State(network, moments, np.zeros(CURVE_POINTS), np.zeros((), np.float32))
 
         return self._for_group(one)
 
     def advance(self, state: State, chunk: int) -> State:
         first = chunk * self._chunk_steps
-        span = Chunk(first, min(first + self._chunk_steps, self.steps), self.steps, float(self.recipe.rate))
+        count, step = min(self._chunk_steps, self.steps - first), first + np.arange(LONGEST_CHUNK)
+        span = Chunk(first, count, recipes.rates(self.recipe, step, self.steps))
         random = self._for_group(
             lambda identity: draw_randomness(
                 self._generator(identity, 1), self._generator(identity, 2 + first), self._block
             )
         )
-        constants = Constants._make(map(float, self.constants))
-        return jax.device_get(_train_group(self.recipe.name, self._strata, constants, span, state, random))
+        shared = self._strata, Constants._make(map(float, self.constants)), span
+        progress = _train_group(self.recipe.name, shared, (state.network, state.moments, random))
+        network, moments, losses = jax.device_get(progress)
+        point = step[:count] * min(CURVE_POINTS, self.steps) // self.steps
+        curve = state.curve + [np.bincount(point, each[:count], CURVE_POINTS) for each in losses]
+        return State(network, moments, curve, state.first_loss if chunk else losses[:, 0])
 
     def finish(self, state: State) -> list[Fit]:
         points = min(CURVE_POINTS, self.steps)
@@ -152,14 +171,13 @@ class Training:
     @property
     def _block(self) -> int:
         """Trials that go through the network at once. On a CPU, their activations should stay in the cache."""
-        if self._batch <= 256:
-            return 128
-        return 320 if group_width() == 1 else 2048
+        blocks = -(-self._batch // (512 if group_width() == 1 else 2048))
+        return 32 * -(-self._batch // (32 * blocks))
 
     @property
     def _chunk_steps(self) -> int:
         weights = (max(self.units, 25) + 2) ** 2
-        return max(1, int(CHUNK_WORK / (weights * (self._batch + 64 + self.cells / 10))))
+        return int(np.clip(CHUNK_WORK / (weights * (self._batch + 64 + self.cells / 10)), 1, LONGEST_CHUNK))
 
     @cached_property
     def _strata(self) -> Strata:
