@@ -1,21 +1,22 @@
 """The `percept` program."""
 
 import os
-import signal
 import sys
+
+from percept.runner.interruption import end_promptly_on_signals
 
 
 def main() -> None:
-    from percept.commands.app import app
-
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # A scheduler's time limit is a Ctrl-C.
+    end_promptly_on_signals()
     try:
+        from percept.commands.app import app
+
         app(prog_name="percept")
-    except SystemExit as ending:
+    except (SystemExit, KeyboardInterrupt) as ending:
         # Everything is written by now. Do not wait for abandoned chunks, or for JAX to be unloaded.
         sys.stdout.flush()
         sys.stderr.flush()
-        os._exit(int(ending.code or 0))
+        os._exit(int(ending.code or 0) if isinstance(ending, SystemExit) else 130)
 
 
 if __name__ == "__main__":

@@ -143,3 +143,17 @@ def test_a_scheduler_that_is_down_is_a_clear_error(cli, monkeypatch):
     assert result.exit_code == 2
     assert "Cannot reach a Dask scheduler" in result.stderr
     assert not Path("runs").exists()
+
+
+def test_a_swallowed_ctrl_c_still_ends_the_program():
+    script = """
+import contextlib, signal, time
+from percept.runner import interruption
+interruption.end_promptly_on_signals()
+interruption.resume_commands.append("percept runs resume out")
+with contextlib.suppress(KeyboardInterrupt):
+    signal.raise_signal(signal.SIGINT)
+time.sleep(60)
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (130, "Interrupted. Resume with: percept runs resume out\n")

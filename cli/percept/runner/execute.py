@@ -12,15 +12,12 @@ from percept.runner.checkpoint import Checkpoint
 from percept.runner.contract import Results
 from percept.runner.directory import LOCK, resume_command
 from percept.runner.grid_results import join_points
+from percept.runner.interruption import resume_commands
 from percept.runner.job import Job, Options
 from percept.runner.progress import progress
 from percept.runner.record import Record
 from percept.runner.stored import Run, open_run
 from percept.runner.workers import Workers, working
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during a run. The message is the command that resumes it."""
 
 
 @contextmanager
@@ -37,6 +34,7 @@ def cause_of(error: BaseException) -> str:
 def complete(record: Record, compute: Callable[[], Results]) -> Run:
     """Stores what `compute` returns and draws the report. Whatever goes wrong, the run can be resumed."""
     resume = resume_command(record.path)
+    resume_commands.append(resume)
     try:
         results = compute()
         with timed(record, "tables"):
@@ -50,13 +48,15 @@ def complete(record: Record, compute: Callable[[], Results]) -> Run:
     except KeyboardInterrupt:
         with suppress(OSError):
             record.set_status("interrupted")
-        raise Interrupted(f"Interrupted. Resume with: {resume}") from None
+        raise KeyboardInterrupt(f"Interrupted. Resume with: {resume}") from None
     except Exception as error:
         with suppress(OSError):  # On a full disk the run stays "running" with no lock, which reads as interrupted.
             record.set_status("failed", cause_of(error))
         if isinstance(error, RunError):
             raise
         raise RunError(f"The run failed: {cause_of(error)}\nFinished work is kept. Resume with: {resume}") from error
+    finally:
+        resume_commands.remove(resume)
     shutil.rmtree(record.path / "checkpoints", ignore_errors=True)
     for leftover in [record.path / LOCK, *record.path.rglob(".*.partial")]:
         leftover.unlink(missing_ok=True)

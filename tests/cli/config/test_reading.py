@@ -122,4 +122,6 @@ def test_presets_are_valid_and_the_first_spells_out_the_defaults(name):
     assert Draft.read(schema, name, None).validate() == schema()
     for preset, text in presets(name).items():
         assert text.startswith("#")
-        Draft.read(schema, name, preset).update(overrides(["data.soa_ms=120"] * (preset == "stream-fit"))).validate()
+        Draft.read(schema, name, preset).update(
+            overrides(["data={path: a, soa_ms: 120}"] * (preset == "stream-fit"))
+        ).validate()

@@ -1,0 +1,30 @@
+"""Ctrl-C and SIGTERM for the `percept` program."""
+
+import os
+import signal
+import sys
+import threading
+
+SECONDS_TO_UNWIND = 1.0
+
+resume_commands: list[str] = []
+"""One for each run that is under way, the outermost first."""
+
+
+def _end_now() -> None:
+    restore_cursor = "\x1b[?25h\n" * sys.stderr.isatty()
+    remedy = f" Resume with: {resume_commands[0]}" if resume_commands else ""
+    print(f"{restore_cursor}Interrupted.{remedy}", file=sys.stderr, flush=True)
+    os._exit(130)
+
+
+def _interrupt(number: int, frame: object) -> None:
+    # Python discards an exception raised inside a garbage collector's callback, and JAX has one. A run is safe to
+    # kill at any moment, so the process ends anyway if the exception does not arrive.
+    threading.Timer(SECONDS_TO_UNWIND, _end_now).start()
+    raise KeyboardInterrupt
+
+
+def end_promptly_on_signals() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _interrupt)
