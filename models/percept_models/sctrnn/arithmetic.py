@@ -9,16 +9,22 @@ from functools import partial
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array
+
+AnyArray = Array | np.ndarray
+"""NumPy's on the host, JAX's inside a kernel."""
 
 kernel = partial(
     jax.jit,
     compiler_options={
         "xla_cpu_prefer_vector_width": 512,
-        # Steps of a few microseconds lose more by moving between threads than they gain.
+        # Operations of a microsecond lose more by moving between threads than they gain.
         "xla_cpu_enable_concurrency_optimized_scheduler": False,
         "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
+        # Library calls for matrix products only: sums are faster inside the loops that feed them.
         "xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT",
+        # Lets a loop update an array in place after a product has read it.
         "xla_cpu_copy_insertion_use_region_analysis": True,
         "xla_gpu_deterministic_ops": True,
     },

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, ArrayLike, Float, Int, UInt32
+from jaxtyping import Array, Float, Int, UInt32
 
+from percept_models.sctrnn.arithmetic import AnyArray
 from percept_models.sctrnn.evaluation import Trials
 from percept_models.sctrnn.network import STEPS
 
@@ -23,10 +24,10 @@ GOLDEN = np.uint32(2_654_435_769)
 class Strata(NamedTuple):
     """Arrays are padded to a power of two, so that data of a similar size share a compiled kernel."""
 
-    trials: Float[ArrayLike, "trial 3"]
-    """Cell, stimulus and response."""
-    first: Int[Array, "block stratum"]
-    size: Int[Array, "block stratum"]
+    trials: Float[AnyArray, "trial 3"]
+    """Cell, stimulus and response. With an array for each, XLA would hand part of every block to another thread."""
+    first: Int[AnyArray, "block stratum"]
+    size: Int[AnyArray, "block stratum"]
     blocks: int
     """How many are in use."""
 
@@ -34,8 +35,8 @@ class Strata(NamedTuple):
 class Randomness(NamedTuple):
     """One network's random numbers for one chunk of steps."""
 
-    phase: UInt32[Array, " stratum"]
-    noise: Float[Array, " number"]
+    phase: UInt32[AnyArray, " stratum"]
+    noise: Float[AnyArray, " number"]
     """Standard normal. A block reads a stretch of it: new numbers for each would cost a tenth of the time."""
 
 

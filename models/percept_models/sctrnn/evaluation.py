@@ -18,8 +18,8 @@ from percept_models.sctrnn.network import (
     Stacked,
     forward,
     negative_log_likelihood,
-    targets,
     stack,
+    targets,
 )
 
 

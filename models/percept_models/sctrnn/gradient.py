@@ -70,7 +70,7 @@ def add_gradient(
         return (kept * d_outputs + with_readouts(through_activity, step - 1), d_transposed), None
 
     last = with_readouts(jnp.zeros_like(inputs[0, :-2]), -1), jnp.zeros((size, size + padding), jnp.float32)
-    (d_outputs, d_transposed), _ = jax.lax.scan(step_back, last, np.arange(len(inputs)), reverse=True)
+    (d_outputs, d_transposed), _ = jax.lax.scan(step_back, last, jnp.arange(len(inputs)), reverse=True)
     return loss, Stacked(
         total.weights + connected(size) * (gain * d_transposed).T[:size],
         total.initial_states.at[cell].add(d_outputs[: size - 2].T),

@@ -149,7 +149,7 @@ def forward(
         return (state, jax.lax.stop_gradient(posterior).astype(state.dtype)), (inputs, outputs[-2:], state)
 
     start = network.initial_states[cell].T, jnp.full(len(cell), -1, jnp.float32)
-    _, (inputs, readouts, state) = jax.lax.scan(step, start, (np.arange(1, len(noise) + 1), noise))
+    _, (inputs, readouts, state) = jax.lax.scan(step, start, (jnp.arange(1, len(noise) + 1), noise))
     return Pass(inputs, *_predict(readouts), state)
 
 

@@ -38,8 +38,10 @@ REFRESH = 20
 Update = tuple[Stacked, Any]
 
 
-def suitable_steps(trials: int, cells: int) -> int:
-    return 3500
+def suitable_steps(units: int, cells: int) -> int:
+    """Small networks learn more slowly, and with many cells a batch sees each less often. Trials do not matter."""
+    factor = np.clip(25 / units, 0.4, 4) * max(1, cells / 200)
+    return 100 * round(35 * factor**0.5)
 
 
 def rates(recipe: Recipe, step: NDArray[np.integer], steps: int) -> NDArray[np.float32]:

@@ -6,7 +6,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float
 
-from percept_models.sctrnn.arithmetic import matmul
+from percept_models.sctrnn.arithmetic import AnyArray, matmul
 
 MOMENTUM = 0.93
 MEMORY = 0.99
@@ -14,13 +14,13 @@ MEMORY = 0.99
 
 
 class Axes(NamedTuple):
-    covariance: Float[Array, "n n"]
-    basis: Float[Array, "n n"]
+    covariance: Float[AnyArray, "n n"]
+    basis: Float[AnyArray, "n n"]
 
 
 class Moments(NamedTuple):
-    momentum: Float[Array, "row column"]
-    squares: Float[Array, "row column"]
+    momentum: Float[AnyArray, "row column"]
+    squares: Float[AnyArray, "row column"]
     """In the rotated coordinates."""
     rows: Axes | None
     columns: Axes
@@ -28,16 +28,17 @@ class Moments(NamedTuple):
 
 def start(shape: tuple[int, ...], rotate_rows: bool) -> Moments:
     def axes(size: int) -> Axes:
-        return Axes(*np.stack([np.zeros((size, size)), np.eye(size)]).astype(np.float32))
+        return Axes(np.zeros((size, size), np.float32), np.eye(size, dtype=np.float32))
 
-    return Moments(*np.zeros((2, *shape), np.float32), axes(shape[0]) if rotate_rows else None, axes(shape[1]))
+    zeros = np.zeros(shape, np.float32)
+    return Moments(zeros, zeros, axes(shape[0]) if rotate_rows else None, axes(shape[1]))
 
 
 def direction(gradient: Array, moments: Moments) -> tuple[Array, Moments]:
     """The way uphill, with entries of about 1 or less. It lacks Adam's bias correction, so warm the rate up."""
     momentum, squares, rows, columns = moments
 
-    def rotate(matrix: Array) -> Array:
+    def rotate(matrix: AnyArray) -> Array:
         return matmul(matmul(rows.basis.T, matrix) if rows else matrix, columns.basis)
 
     def observe(axes: Axes, vectors: Array) -> Axes:

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, ArrayLike, Float
+from jaxtyping import Array, Float
 from numpy.typing import NDArray
 
 from percept_models.sctrnn import recipes, soap
-from percept_models.sctrnn.arithmetic import kernel
+from percept_models.sctrnn.arithmetic import AnyArray, kernel
 from percept_models.sctrnn.batches import Randomness, Strata, draw_randomness, stratify, take_block
 from percept_models.sctrnn.evaluation import Trials
 from percept_models.sctrnn.gradient import add_gradient, prior_gradient
@@ -49,7 +49,7 @@ class State(NamedTuple):
 class Chunk(NamedTuple):
     first: int
     length: int
-    rates: Float[ArrayLike, " step"]
+    rates: Float[AnyArray, " step"]
 
 
 Progress = tuple[Stacked, Any, Float[Array, " step"]]
@@ -68,7 +68,7 @@ def _train(
 
     def take_step(index: Array, progress: Progress) -> Progress:
         network, moments, losses = progress
-        step, rate = chunk.first + index, jnp.asarray(chunk.rates)[index]
+        step, rate = chunk.first + index, chunk.rates[index]
 
         def add_block(block: Array, totals: tuple[Array, Stacked]) -> tuple[Array, Stacked]:
             trials, weight, noise = take_block(strata, random, step, block)
@@ -123,7 +123,7 @@ class Training:
 
     @property
     def steps(self) -> int:
-        return self.recipe.steps or recipes.suitable_steps(len(self.trials.cell), self.cells)
+        return self.recipe.steps or recipes.suitable_steps(self.units, self.cells)
 
     @property
     def chunks(self) -> int:
