@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import jax
 import numpy as np
 from numpy.typing import NDArray
 
-from percept_models.sctrnn.network import STEPS, Constants, Network, unroll
+from percept_models.sctrnn.network import STEPS, Constants, Network, matmul, unroll
 
 Floats = NDArray[np.float64]
 
@@ -83,15 +84,24 @@ def summed_distance(states: NDArray[np.floating]) -> Floats:
     trials = states.shape[-1]
     below = np.arange(1.0, trials)
     spanning = below * (trials - below)
-    return np.array([np.einsum("ut,t->", np.diff(np.sort(step)), spanning) / len(step) for step in states])
+    return np.einsum("sut,t->s", np.diff(np.sort(states)), spanning) / states.shape[1]
+
+
+@jax.jit
+def _scatter(centred: NDArray[np.float32]) -> jax.Array:
+    return matmul(centred.T, centred)
 
 
 def moments(states: NDArray[np.floating]) -> Floats:
     """The products of (1, *units) with itself, summed over all other axes. Those of several sets add up."""
-    units = states.shape[-1]
-    extended = np.ones((states.size // units, units + 1))
-    extended[:, 1:] = states.reshape(-1, units)
-    return extended.T @ extended
+    rows = states.reshape(-1, states.shape[-1])
+    mean = np.einsum("ru->u", rows, dtype=float) / len(rows)
+    # Centred, so that single precision is enough; padded to whole blocks, so that it is compiled once.
+    centred = np.zeros((len(rows) + -len(rows) % (BLOCK * STEPS), len(mean)), np.float32)
+    np.subtract(rows, mean.astype(np.float32), out=centred[: len(rows)])
+    summed = len(rows) * np.outer([1, *mean], [1, *mean])
+    summed[1:, 1:] += np.asarray(_scatter(centred))
+    return summed
 
 
 def principal_components(summed: Floats) -> Components:

@@ -159,11 +159,12 @@ def plan(config: Config) -> Plan[Config, Inputs]:
     trials, pieces = scaled_trials(rows.iloc[order], ensemble.scale), _pieces(groups, ensemble.units)
     shared = trials, ensemble.constants, pieces, len(conditions), config.seed, config.sample
     largest = max(piece.rows.stop - piece.rows.start for piece in pieces)
+    values = min(largest * STEPS * ensemble.units, max(VALUES_PER_PIECE, largest * ensemble.units))
     return Plan(
         config.model_copy(update={"run": training.path, "network": drawn}),
         [StatesTask(number, network, *shared, number == drawn) for number, network in ensemble.networks.items()],
         Inputs(training, list(conditions), categories, groups),
-        task_bytes=50 * 2**20 + 4 * VALUES_PER_PIECE + largest * (12 * ensemble.units + 32 * STEPS),
+        task_bytes=50 * 2**20 + 12 * values + 32 * STEPS * largest,
         files=training.analysed_files,
         notices=[training.notice],
     )
