@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -15,6 +15,12 @@ from percept_models.streaming.mixture import FEWEST_TONES, Prior, evidence
 
 DEFAULT_PRIOR = Prior()
 SMALLEST_CAPACITY = 64
+COMPILER_OPTIONS: dict[str, Any] = {
+    "xla_cpu_prefer_vector_width": 512,
+    # Split between threads, these short operations take twice as long as on one.
+    "xla_cpu_enable_concurrency_optimized_scheduler": False,
+    "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
+}
 
 
 class Judgments(NamedTuple):
@@ -42,8 +48,7 @@ def _margins(x: Array, count: Array, w: Array, tiles: Array, prior: Prior, *, ti
 
 @cache
 def kernel(tile: int) -> Callable[..., Array]:
-    # XLA uses 256-bit vectors unless asked, also where the processor has wider ones.
-    return jax.jit(partial(_margins, tile=tile), compiler_options={"xla_cpu_prefer_vector_width": 512})
+    return jax.jit(partial(_margins, tile=tile), compiler_options=COMPILER_OPTIONS)
 
 
 def _aligned_zeros(shape: tuple[int, int], dtype: np.dtype) -> NDArray[np.floating]:

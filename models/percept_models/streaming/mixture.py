@@ -12,7 +12,7 @@ import jax.numpy as jnp
 from jax import lax
 from jaxtyping import Array, Float, Int
 
-from percept_models.streaming.special import digamma, lgamma
+from percept_models.streaming.special import digamma, lgamma, log
 
 FEWEST_TONES = 3
 """A shorter window is always heard as one stream."""
@@ -64,16 +64,23 @@ def _source(n: Array, s: Array, q: Array, a: Array, prior: Prior) -> _Source:
 def _log_evidence(source: _Source, a: Array, prior: Prior) -> Array:
     """G."""
     n, beta, _, nu, scatter = source
-    logs = jnp.log(prior.beta0 / beta) + prior.nu0 * jnp.log(a) - nu * jnp.log(scatter)
+    logs = log(prior.beta0 / beta) + prior.nu0 * log(a) - nu * log(scatter)
     return (logs - n * math.log(math.pi)) / 2 + lgamma(nu / 2) - lax.lgamma(prior.nu0 / 2)
 
 
-def _log_odds(sources: _Source, prior: Prior) -> Callable[[Array], Array]:
-    """l[1] - l[2] as a function of a tone's value."""
+def _scores(sources: _Source, prior: Prior) -> Float[Array, "3 source batch"]:
+    """The level, curvature and mean with which l[k] = level - curvature (y - mean)^2."""
     n, beta, mean, nu, scatter = sources
-    level = digamma(prior.alpha0 + n) + (digamma(nu / 2) - jnp.log(scatter) - 1 / beta) / 2
-    gap, curvature = level[:1] - level[1:], nu / (2 * scatter)
-    return lambda y: gap - curvature[:1] * (y - mean[:1]) ** 2 + curvature[1:] * (y - mean[1:]) ** 2
+    level = digamma(prior.alpha0 + n) + (digamma(nu / 2) - log(scatter) - 1 / beta) / 2
+    return jnp.stack([level, nu / (2 * scatter), mean])
+
+
+def _log_odds(scores: Array, y: Array) -> Array:
+    """l[1] - l[2] for tones of value `y`."""
+    first, second = (
+        level - curvature * (y - mean) ** 2 for level, curvature, mean in scores.swapaxes(0, 1)[:, :, None]
+    )
+    return first - second
 
 
 def _sum_over_tones(terms: Callable[[Array], tuple[Array, ...]], x: Array, count: Array, sums: int) -> Array:
@@ -107,19 +114,19 @@ def evidence(
         return _source(jnp.maximum(n, 0), s, q, a[None], prior)
 
     def sweep(_: Array, first: Array) -> Array:
-        log_odds = _log_odds(both(first), prior)
-        return _sum_over_tones(lambda x: moments(lax.logistic(log_odds(x - centre)), x - centre), x, count, 3)
+        scores = _scores(both(first), prior)
+        return _sum_over_tones(lambda x: moments(lax.logistic(_log_odds(scores, x - centre)), x - centre), x, count, 3)
 
     def last_terms(x: Array) -> tuple[Array, ...]:
-        z = log_odds(x - centre)
+        z = _log_odds(scores, x - centre)
         e = jnp.exp(-jnp.abs(z))
         lesser = e / (1 + e)
-        return *moments(jnp.where(z > 0, 1 - lesser, lesser), x - centre), jnp.log(1 + e) + jnp.abs(z) * lesser
+        return *moments(jnp.where(z > 0, 1 - lesser, lesser), x - centre), log(1 + e) + jnp.abs(z) * lesser
 
     whole = _sum_over_tones(lambda x: moments(jnp.ones_like(x), x - centre), x, count, 3)
     first = _sum_over_tones(lambda x: moments((x > centre).astype(x.dtype), x - centre), x, count, 3)
     first = lax.fori_loop(1, prior.sweeps, sweep, first)
-    log_odds = _log_odds(both(first), prior)
+    scores = _scores(both(first), prior)
     last = _sum_over_tones(last_terms, x, count, 4)
     sources, alpha0 = both(last[:3]), prior.alpha0
     each = _log_evidence(sources, a[None], prior) + lgamma(alpha0 + sources.n)

@@ -1,15 +1,27 @@
-"""Digamma and log-gamma for positive arguments, as short branch-free series that vectorise.
+"""Logarithm, digamma and log-gamma for positive arguments, as short branch-free series that vectorise.
 
-Each steps its argument up with the recurrence, and then sums Stirling's series. JAX's own versions also
+The last two step their argument up with the recurrence, and then sum Stirling's series. JAX's own versions also
 serve negative arguments, which would make them most of the cost of a judgment.
 """
 
 import math
 
 import jax.numpy as jnp
-from jax import Array
+from jax import Array, lax
 
+_ROOT_HALF_BITS = 0x3FE6A09E667F3BCD
 _BERNOULLI = (1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730)
+
+
+def log(x: Array) -> Array:
+    """XLA's logarithm vectorises in single precision only. In double, sum the series of 2 artanh(s)."""
+    if x.dtype != jnp.float64:
+        return jnp.log(x)
+    bits = lax.bitcast_convert_type(x, jnp.int64)
+    exponent = (bits - _ROOT_HALF_BITS) >> 52
+    mantissa = lax.bitcast_convert_type(bits - (exponent << 52), x.dtype)  # from sqrt(1/2) to sqrt(2)
+    s = (mantissa - 1) / (mantissa + 1)
+    return exponent.astype(x.dtype) * math.log(2) + s * _polynomial([2 / k for k in range(1, 21, 2)], s * s)
 
 
 def _stepped(x: Array) -> tuple[Array, Array, Array, tuple[float, ...]]:
@@ -32,11 +44,11 @@ def digamma(x: Array) -> Array:
     z, product, derivative, bernoulli = _stepped(x)
     inverse = 1 / z
     series = _polynomial([b / (2 * k) for k, b in enumerate(bernoulli, 1)], inverse * inverse)
-    return jnp.log(z) - inverse * (0.5 + inverse * series) - derivative / product
+    return log(z) - inverse * (0.5 + inverse * series) - derivative / product
 
 
 def lgamma(x: Array) -> Array:
     z, product, _, bernoulli = _stepped(x)
     inverse = 1 / z
     series = _polynomial([b / (2 * k * (2 * k - 1)) for k, b in enumerate(bernoulli, 1)], inverse * inverse)
-    return (z - 0.5) * jnp.log(z) - z + math.log(2 * math.pi) / 2 + inverse * series - jnp.log(product)
+    return (z - 0.5) * log(z) - z + math.log(2 * math.pi) / 2 + inverse * series - log(product)

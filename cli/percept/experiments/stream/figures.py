@@ -30,6 +30,11 @@ def _panels(figure: Figure, count: int, columns: int, **shared: Any) -> list[Any
     return axes[:count]
 
 
+def _say_empty(axes: Any, why: str) -> None:
+    axes.text(0.5, 0.5, why, ha="center", transform=axes.transAxes)
+    axes.tick_params(bottom=False, labelbottom=False, left=False, labelleft=False)
+
+
 def _edges(centres: np.ndarray) -> np.ndarray:
     """Cells meet halfway between their centres; a lone cell is one unit wide."""
     if len(centres) == 1:
@@ -56,6 +61,9 @@ def draw_map(config: Config, points: pd.DataFrame, boundaries: pd.DataFrame, fig
         line = boundaries[boundaries.w == w]
         axes.plot(line[x], line[boundary], ".-", color=colour(1), markersize=3)
         axes.set(title=f"W {w}", xlabel=x_label)
+        for axis, values in ((axes.xaxis, across), (axes.yaxis, up)):
+            if len(values) == 1:
+                axis.set_ticks(values, [f"{values[0]:g}"])
     panels[0].set_ylabel(y_label)
     figure.colorbar(image, ax=panels, label=P_LABEL, ticks=[0, 0.5, 1])
 
@@ -74,6 +82,9 @@ def draw_boundaries(config: Config, boundaries: pd.DataFrame, scan: pd.DataFrame
         panels[1].set(xlabel="W", title=f"Boundary by W, at soa {scan.soa[0]:g}")
         plain_log_ticks(panels[1].xaxis)
     panels[0].set_ylim(bottom=0)
+    for axes, table in zip(panels, (boundaries, scan), strict=False):
+        if table is not None and table.boundary.isna().all():
+            _say_empty(axes, "No curve crosses 0.5")
 
 
 def draw_buildup(config: Config, points: pd.DataFrame, figure: Figure) -> None:
@@ -114,7 +125,7 @@ def draw_intervals(statistics: pd.DataFrame, histogram: pd.DataFrame, figure: Fi
             title=f"hold {row.hold}: {counted(row.intervals, 'interval')}", xlabel="Interval (tones)", ylabel="Density"
         )
         if bins.empty:
-            axes.text(0.5, 0.5, "No complete interval", ha="center", transform=axes.transAxes)
+            _say_empty(axes, "No complete interval")
             continue
         axes.stairs(bins.density, np.append(bins.low, bins.high.max()), fill=True, color="#C8C8C8")
         axes.set_xlim(left=0)

@@ -13,7 +13,7 @@ from percept_models.streaming import Fluctuation, Listener, Listening, Prior, ab
 
 CHUNK_WORK = 2**26
 """Tones weighed per chunk, over all its windows."""
-MAP_BLOCK = 1536
+MAP_BLOCK = 900
 """Trials that are drawn together: a multiple of the three starting phases."""
 TRACE_TONES = 600
 

@@ -12,6 +12,7 @@ from percept.experiments.stream.fit_tasks import FitTask
 from percept.experiments.stream.listeners import Listeners
 from percept.experiments.stream.simulation import BuildupTask, MapTask, SwitchingTask
 from percept.experiments.stream.switching_tables import tabulate_switching
+from percept.report.content import number
 from percept.runner.contract import Arrays, Plan, Results
 from percept_models.streaming import curves
 from percept_models.streaming.mixture import FEWEST_TONES
@@ -72,12 +73,9 @@ def _tabulate_map(config: Config, done: Sequence[tuple[MapTask, Arrays]]) -> Res
         tables["w_scan"] = pd.DataFrame(edges["w_scan"])
     soas = list(dict.fromkeys(edge["soa"] for edge in edges["map"]))
     middle = [edge for edge in edges["map"] if edge["soa"] == soas[(len(soas) - 1) // 2]]
-    found = [
-        f"{'not crossed' if edge['boundary'] is None else format(edge['boundary'], '.2f')} (W {edge['w']})"
-        for edge in middle
-    ]
+    found = [f"{number(edge['boundary'], '.2f', 'not crossed')} (W {edge['w']})" for edge in middle]
     return Results(
-        f"At soa {middle[0]['soa']:g}, the boundary between one stream and two is {', '.join(found)}.",
+        f"At soa {middle[0]['soa']:g}, the boundary between one stream and two, in units of df, is {', '.join(found)}.",
         {"boundary": middle[0]["boundary"], "width": middle[0]["width"]},
         tables,
         {"headline_at": {key: middle[0][key] for key in ("w", "soa")}},
