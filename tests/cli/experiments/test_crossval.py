@@ -40,7 +40,7 @@ def test_on_a_noisy_line_the_line_scores_the_true_likelihood_and_nothing_beats_i
 
 def test_the_report_says_when_a_line_wins_and_the_run_repeats(no_figures):
     run = crossval(small_study(), steps=3, folds=2)
-    assert "loses to the line per cell on log-likelihood and RMSE" in run.summary["finding"]
+    assert "loses to the line per cell on both scores" in run.summary["finding"]
     scores, differences = run.table("scores").set_index("model"), run.table("differences")
     for row in differences.itertuples():
         assert row.difference == pytest.approx(scores[row.measure]["sctrnn"] - scores[row.measure][row.model])

@@ -21,6 +21,8 @@ def _outcome(model: str, rows: list[dict[str, Any]]) -> str:
     verbs = {model: "loses to", NETWORKS: "beats", "unclear": "cannot be told from"}
     on = {verb: [MEASURE_NAMES[row["measure"]] for row in rows if row["winner"] == who] for who, verb in verbs.items()}
     first, *rest = ((verb, " and ".join(measures)) for verb, measures in on.items() if measures)
+    if not rest:
+        return f"{first[0]} the {NAMES[model]} on {'either score' if rows[0]['winner'] == 'unclear' else 'both scores'}"
     return f"{first[0]} the {NAMES[model]} on {first[1]}" + "".join(f" but {verb} it on {name}" for verb, name in rest)
 
 

@@ -18,7 +18,7 @@ CIRCLE = np.array([wave(np.linspace(0, 2 * np.pi, 60)) for wave in (np.cos, np.s
 
 
 def _legend(figure: Figure, lines: list, conditions: list[str]) -> None:
-    figure.legend(lines, [short(name) for name in conditions], loc="outside upper center", ncols=min(len(lines), 4))
+    figure.legend(lines, [short(name) for name in conditions], loc="outside upper center", ncols=min(len(lines), 3))
 
 
 def draw_distances(distances: pd.DataFrame, conditions: list[str], figure: Figure) -> None:

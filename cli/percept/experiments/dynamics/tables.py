@@ -34,35 +34,40 @@ def _distance_tests(conditions: list[str], distance: np.ndarray) -> pd.DataFrame
 
 def _component_tables(inputs: Inputs, drawn: Arrays) -> dict[str, pd.DataFrame]:
     groups = pd.DataFrame(inputs.groups)
-    condition = np.repeat(groups.condition, groups.stop - groups.start).to_numpy()
-    counts, ends = np.bincount(condition), drawn["end_scores"]
+    condition = np.repeat(groups.condition.to_numpy(), groups.stop - groups.start)
+    counts, ends = np.bincount(condition), drawn["end_scores"].astype(float)
     paths = _product(condition=inputs.conditions, step=range(STEPS))
     paths[["pc1", "pc2"]] = (drawn["summed_scores"] / counts[:, None, None]).reshape(-1, 2)
     ellipses = _product(condition=inputs.conditions, step=ENDS)
     ellipses[["pc1", "pc2", "variance1", "variance2", "covariance"]] = [
-        [*scores.mean(0, dtype=float), *np.cov(scores.T)[[0, 1, 0], [0, 1, 1]]]
+        [*scores.mean(0), *np.cov(scores.T)[[0, 1, 0], [0, 1, 1]]]
         for own in np.split(ends, counts.cumsum()[:-1])
         for scores in own.swapaxes(0, 1)
     ]
     sampled = np.random.default_rng(0).permutation(len(ends))[:MOST_DOTS]
     dots = _product(condition=np.array(inputs.conditions, object)[condition[sampled]], step=ENDS)
     dots[["pc1", "pc2"]] = ends[sampled].reshape(-1, 2)
-    return {"trajectories": paths, "ellipses": ellipses, "scores": dots}
+    return {"trajectories": paths.round(6), "ellipses": ellipses.round(6), "scores": dots.round(6)}
+
+
+def _clause(distances: pd.DataFrame, step: int) -> str:
+    table = distances[distances.step == step].pivot_table("distance", "network", "condition")
+    means = table.mean()
+    if means.nunique() == 1:
+        return f"{means.max():.3f} at step {step}"
+    agreeing = (table.idxmax(axis=1) == means.idxmax()).sum()
+    measured = f"{means.max():.3f} on average, and the largest in {agreeing} of {len(table)}"
+    return f"largest in the {means.idxmax()} condition at step {step} ({measured})"
 
 
 def _finding(summary: dict[str, Any], distances: pd.DataFrame) -> str:
     training = summary["training"]
     kind = "published network" if training["recipe"] == "published" else f"{training['recipe']}-recipe network"
     opening = f"{'On synthetic data, in' if summary['synthetic'] else 'In'} {counted(training['networks'], kind)}"
-    clauses = []
-    for step in ENDS:
-        table = distances[distances.step == step].pivot_table("distance", "network", "condition")
-        most = table.mean().idxmax()
-        agreeing = f", the largest in {(table.idxmax(axis=1) == most).sum()} of {len(table)}" * (table.shape[1] > 1)
-        clauses.append(f"in the {most} condition at step {step} (mean distance {table[most].mean():.3f}{agreeing})")
+    clauses = " and ".join(_clause(distances, step) for step in ENDS)
     return (
-        f"{opening}, hidden states differ{' most' * (table.shape[1] > 1)} {' and '.join(clauses)}. Two principal "
-        f"components hold {summary['share']:.0%} of the variance in network {summary['network']}."
+        f"{opening}, the distance between hidden states is {clauses}. Two principal components hold "
+        f"{summary['share']:.0%} of the variance in network {summary['network']}."
     )
 
 
@@ -78,7 +83,7 @@ def tabulate(plan: Plan[Config, Inputs], results: Sequence[Arrays]) -> Results:
     )
     shares = np.array([result["share"][:2] for result in results])
     drawn = numbers.index(plan.config.network or 0)
-    summary = inputs.training.provenance | {
+    summary: dict[str, Any] = inputs.training.provenance | {
         "network": plan.config.network,
         "share": shares[drawn].sum(),
         "categories": inputs.categories.centres.tolist(),

@@ -67,7 +67,10 @@ def tabulate(plan: Plan[Config, Inputs], results: Sequence[Arrays]) -> Results:
     designs = studies.groupby(DESIGN, sort=False)
     power = pd.DataFrame([dict(zip(DESIGN, key, strict=True)) | _performance(rows) for key, rows in designs])
     power = _emptied(power, ["median", "estimates_low", "estimates_high", "median_low", "median_high"])
-    summary = training.provenance | {"reference": plan.inputs.reference, "designs": power.to_dict("records")}
+    summary: dict[str, Any] = training.provenance | {
+        "reference": plan.inputs.reference,
+        "designs": power.to_dict("records"),
+    }
     first = summary["designs"][0]
     return Results(
         finding(summary),

@@ -39,7 +39,7 @@ def draw_sweeps(sweep: pd.DataFrame, matches: pd.DataFrame, conditions: list[str
         plain_log_ticks(axes.xaxis)
         axes.set(xlabel=label, ylabel="Rise in regression index")
         axes.label_outer()
-    figure.legend(list(legend), list(legend.values()), loc="outside upper center", ncols=min(len(legend), 4))
+    figure.legend(list(legend), list(legend.values()), loc="outside upper center", ncols=min(len(legend), 3))
 
 
 def fused_example(h_prior: np.ndarray | float, h_sensor: np.ndarray | float) -> np.ndarray:

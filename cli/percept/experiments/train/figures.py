@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ MOST_PANELS = 12
 PANELS_PER_ROW = 4
 MOST_DOTS = 2000
 BINS = 12
-IDENTITY = {"color": "0.6", "linewidth": 0.8, "linestyle": "--", "zorder": 0}
+IDENTITY: dict[str, Any] = {"color": "0.6", "linewidth": 0.8, "linestyle": "--", "zorder": 0}
 
 
 def panel_grid(conditions: int) -> tuple[int, int]:
@@ -56,7 +56,7 @@ def draw_conditions(cells: pd.DataFrame, conditions: list[str], figure: Figure) 
         means = cells[source].groupby(position).agg(["mean", "sem"])
         axes.errorbar(means.index + shift, means["mean"], means["sem"], fmt="_", color=ink, ms=16, mew=1.6, label=label)
     ticks = range(0, len(conditions), -(-len(conditions) // 24))
-    slant = {"rotation": 40, "ha": "right"} if len(conditions) > 4 else {}
+    slant: dict[str, Any] = {"rotation": 40, "ha": "right"} if len(conditions) > 4 else {}
     axes.set_xticks(ticks, [short(conditions[tick]) for tick in ticks], **slant)
     axes.set(ylabel="Regression index", xlim=(-0.6, len(conditions) - 0.4))
     figure.legend(loc="outside upper center", ncols=2, markerscale=0.7)

@@ -30,8 +30,9 @@ def _condition_table(cells: pd.DataFrame) -> Table:
 
 def _test_tables(tests: pd.DataFrame, conditions: int) -> list[Table]:
     def table(fixed_effect: str, title: str, label: str, note: str, in_terminal: bool = False) -> Table:
+        prefix = "model " * (fixed_effect == "source")
         rows = [
-            [label.format(row.first, row.second), str(row.n), *wording.outcome_cells(row)]
+            [label.format(row.first.removeprefix(prefix), row.second), str(row.n), *wording.outcome_cells(row)]
             for row in tests[tests.fixed_effect == fixed_effect].itertuples()
         ]
         return Table(title, ["comparison", "subjects", *wording.OUTCOME_HEADER], rows, note, in_terminal)
@@ -44,7 +45,7 @@ def _test_tables(tests: pd.DataFrame, conditions: int) -> list[Table]:
     )
     tables = [
         table("condition", "Observed differences in regression index", "{} - {}", "", in_terminal=True),
-        table("source", "The networks' differences against the observed ones", "({}) - ({})", misfit),
+        table("source", "The networks' differences minus the observed ones", "{}", misfit),
         table("contrast", "The observed differences against each other", "({}) - ({})", ""),
     ]
     return [each for each in tables if each.rows]
