@@ -3,4 +3,5 @@ seed: 0
 run: null               # a training run; null is the newest complete one
 network: null           # the one whose principal components are drawn; null is the first
 categories: null        # stimuli such as [6, 8, 10]; null is the common ones, or bins of continuous stimuli
+draws: 1                # of the posterior noise, for each trial
 sample: true            # draw from the posterior, as in training

@@ -55,6 +55,8 @@ def test_distances_and_components_equal_the_plain_computation(training, monkeypa
 def test_dynamics_repeats_and_names_the_recipe(training):
     run = percept.dynamics(run=training, jobs=2, quiet=True)
     assert table_bytes(percept.dynamics(run.file("config.yaml"), jobs=1, quiet=True)) == table_bytes(run)
+    thrice = percept.dynamics(run=training, draws=3, quiet=True).table("distances").distance
+    assert run.table("distances").distance.mean() == pytest.approx(thrice.mean(), rel=0.05)
     page = run.file("report.html").read_text()
     assert "fast recipe" in page
     assert "says nothing about new subjects" in page

@@ -12,10 +12,10 @@ from percept.experiments.train.config import Evaluation
 from percept.experiments.train.ensemble import stack
 from percept.experiments.train.fitting import scaled_trials, training_bytes, trainings, with_resolved_recipe
 from percept.experiments.train.source import scale_for, study_for
+from percept.experiments.train.tasks import Trainer
 from percept.runner.contract import Arrays, Plan
 from percept_models.sctrnn.baselines import assign_folds
 from percept_models.sctrnn.evaluation import Trials, evaluate
-from percept_models.sctrnn.training import Training
 
 FEWEST_TRAINING_TRIALS = 3
 
@@ -30,21 +30,10 @@ class Inputs:
 
 
 @dataclass(frozen=True)
-class FoldTask:
-    training: Training
+class FoldTask(Trainer):
     held_out: Trials
     """Its responses are blank, so that nothing in a task can depend on them."""
     evaluation: Evaluation
-
-    @property
-    def chunks(self) -> int:
-        return self.training.chunks
-
-    def start(self) -> Any:
-        return self.training.start()
-
-    def advance(self, state: Any, chunk: int) -> Any:
-        return self.training.advance(state, chunk)
 
     def finish(self, state: Any) -> Arrays:
         training, noise = self.training, (self.evaluation.draws, self.evaluation.sample)

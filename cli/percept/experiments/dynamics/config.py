@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from percept.config.schema import Distinct, InputPath, RunConfig, Whole
+from percept.config.schema import Count, Distinct, InputPath, RunConfig, Whole
 
 
 class Config(RunConfig):
@@ -14,5 +14,7 @@ class Config(RunConfig):
     """The network whose principal components are drawn. `null`: the first."""
     categories: Annotated[Distinct[float], Field(min_length=2)] | None = None
     """The stimuli within which trials are compared. `null`: the common ones, or bins if stimuli are continuous."""
+    draws: Count = Field(1, le=1000)
+    """Draws of the posterior noise that distances are averaged over."""
     sample: bool = True
     """With `false` the networks receive the posterior's mean, not a draw from it."""

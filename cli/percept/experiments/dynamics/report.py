@@ -46,10 +46,11 @@ def _methods(config: Any, summary: dict[str, Any], shares: pd.Series) -> list[st
     centres = summary["categories"]
     kind = "equal-count bins of the stimulus, with means" if summary["binned"] else "stimulus categories"
     joined = "" if summary["binned"] else ", each joining the nearest if less than half their spacing away"
-    noise = f"one draw of the posterior noise (seed {config.seed})" if config.sample else "no posterior sampling"
+    noise = f"{counted(config.draws, 'draw')} of the posterior noise (seed {config.seed})"
     trials = counted(summary["trials_in_categories"], "trial")
     return [
-        f"{wording.networks_sentence(summary['training'])} Each network ran every trial once, with {noise}. Principal "
+        f"{wording.networks_sentence(summary['training'])} Each network ran every trial with "
+        f"{noise if config.sample else 'no posterior sampling'}. Principal "
         "components were taken of the standardised states of all trials and steps; the first two held "
         f"{shares.min():.0%} to {shares.max():.0%} of the variance. {trials} "
         f"fell into {len(centres)} {kind} from {centres[0]:.4g} to {centres[-1]:.4g}{joined}. A distance is the "
@@ -75,7 +76,7 @@ def describe(run: Run) -> Report:
         Figure(
             "components",
             f"The states of network {summary['network']} in its first two principal components. Small dots are a "
-            "sample of the trials; large dots and ellipses are the mean and one SD of all of them. Trajectories start "
+            "sample of the trials; large dots and ellipses are the mean and one SD of all. Trajectories start "
             f"at the large dot.{first}",
             partial(draw_components, run, shown),
             (7.0, 2.8),

@@ -75,7 +75,7 @@ def tabulate(plan: Plan[Config, Inputs], results: Sequence[Arrays]) -> Results:
     inputs, numbers = plan.inputs, list(plan.inputs.training.ensemble.networks)
     groups = pd.DataFrame(inputs.groups)
     size = (groups.stop - groups.start).where(groups.category >= 0, 0)
-    pairs = np.bincount(groups.condition, size * (size - 1) // 2)
+    pairs = np.bincount(groups.condition, size * (size - 1) // 2) * plan.config.draws
     distance = np.stack([result["summed_distance"] for result in results]) / np.where(pairs, pairs, np.nan)[:, None]
     span = np.array([np.ptp(result["extremes"]) for result in results])
     distances = _product(network=numbers, condition=inputs.conditions, step=range(STEPS)).assign(

@@ -35,6 +35,7 @@ class Piece(NamedTuple):
 
     groups: list[Group]
     steps: slice
+    draw: int
 
     @property
     def rows(self) -> slice:
@@ -64,7 +65,12 @@ class StatesTask:
 
     @property
     def chunks(self) -> int:
-        return len(self.pieces) * (1 + self.is_drawn)
+        return len(self.pieces) + len(self._projected)
+
+    @property
+    def _projected(self) -> list[Piece]:
+        """Scores are small, so one pass over each run of trials keeps all its steps."""
+        return [piece for piece in self.pieces if self.is_drawn and piece.steps.start == piece.draw == 0]
 
     def start(self) -> Arrays:
         units = len(self.network.bias)
@@ -79,7 +85,7 @@ class StatesTask:
     def advance(self, state: Arrays, chunk: int) -> Arrays:
         totals = {name: values.copy() for name, values in state.items()}
         add = self._measure if chunk < len(self.pieces) else self._project
-        add(totals, self.pieces[chunk % len(self.pieces)])
+        add(totals, (self.pieces + self._projected)[chunk])
         return totals
 
     def finish(self, state: Arrays) -> Arrays:
@@ -87,7 +93,7 @@ class StatesTask:
         return kept | {"share": dynamics.principal_components(state["moments"]).share}
 
     def _blocks(self, piece: Piece) -> Iterator[tuple[slice, np.ndarray]]:
-        random = np.random.default_rng([self.seed, self.number, piece.rows.start]) if self.sample else None
+        random = np.random.default_rng([self.seed, self.number, piece.rows.start, piece.draw]) if self.sample else None
         cell, stimulus = self.trials.cell[piece.rows], self.trials.stimulus[piece.rows]
         return dynamics.state_blocks(self.network, cell, stimulus, self.constants, random)
 
@@ -105,8 +111,6 @@ class StatesTask:
                 totals["summed_distance"][condition, piece.steps] += dynamics.summed_distance(own)
 
     def _project(self, totals: dict[str, np.ndarray], piece: Piece) -> None:
-        if piece.steps.start:  # Scores are small, so the piece that holds step 0 has done all steps.
-            return
         mean, weights, _ = dynamics.principal_components(totals["moments"])
         scores = np.concatenate([(block - mean) @ weights for _, block in self._blocks(piece)])
         totals["end_scores"][piece.rows] = scores[:, ENDS]
@@ -114,7 +118,7 @@ class StatesTask:
             totals["summed_scores"][condition] += scores[start - piece.rows.start : stop - piece.rows.start].sum(0)
 
 
-def _pieces(groups: list[Group], units: int) -> list[Piece]:
+def _pieces(groups: list[Group], units: int, draws: int) -> list[Piece]:
     runs: list[list[Group]] = []
     for group in groups:
         if not runs or (group.stop - runs[-1][0].start) * STEPS * units > VALUES_PER_PIECE:
@@ -123,7 +127,9 @@ def _pieces(groups: list[Group], units: int) -> list[Piece]:
     pieces = []
     for run in runs:
         steps = max(1, VALUES_PER_PIECE // ((run[-1].stop - run[0].start) * units))
-        pieces += [Piece(run, slice(first, first + steps)) for first in range(0, STEPS, steps)]
+        pieces += [
+            Piece(run, slice(first, first + steps), draw) for first in range(0, STEPS, steps) for draw in range(draws)
+        ]
     return pieces
 
 
@@ -156,12 +162,13 @@ def plan(config: Config) -> Plan[Config, Inputs]:
             "No two trials of a condition share a stimulus category. Set `categories` to stimuli from "
             f"{stimulus.min():g} to {stimulus.max():g}."
         )
-    trials, pieces = scaled_trials(rows.iloc[order], ensemble.scale), _pieces(groups, ensemble.units)
+    draws = config.draws if config.sample else 1
+    trials, pieces = scaled_trials(rows.iloc[order], ensemble.scale), _pieces(groups, ensemble.units, draws)
     shared = trials, ensemble.constants, pieces, len(conditions), config.seed, config.sample
     largest = max(piece.rows.stop - piece.rows.start for piece in pieces)
     values = min(largest * STEPS * ensemble.units, max(VALUES_PER_PIECE, largest * ensemble.units))
     return Plan(
-        config.model_copy(update={"run": training.path, "network": drawn}),
+        config.model_copy(update={"run": training.path, "network": drawn, "draws": draws}),
         [StatesTask(number, network, *shared, number == drawn) for number, network in ensemble.networks.items()],
         Inputs(training, list(conditions), categories, groups),
         task_bytes=50 * 2**20 + 12 * values + 32 * STEPS * largest,

@@ -48,9 +48,10 @@ class Scoring:
 
 
 @dataclass(frozen=True)
-class TrainTask:
+class Trainer:
+    """A task but for its `finish`, which says what becomes of the trained networks."""
+
     training: Training
-    score: Scoring
 
     @property
     def chunks(self) -> int:
@@ -61,6 +62,11 @@ class TrainTask:
 
     def advance(self, state: Any, chunk: int) -> Any:
         return self.training.advance(state, chunk)
+
+
+@dataclass(frozen=True)
+class TrainTask(Trainer):
+    score: Scoring
 
     def finish(self, state: Any) -> Arrays:
         networks, step, loss, diverged = zip(*self.training.finish(state), strict=True)
