@@ -52,7 +52,7 @@ class TableSettings(Settings):
     """The sheet, or sheets, to read from a workbook. The sheet's name is available as the column `sheet`."""
     decimal: Literal["point", "comma"] | None = None
     """The decimal mark. Needed only where a file leaves open whether 1,250 is more than a thousand."""
-    duplicates: Literal["stop", "keep", "drop"] = "stop"
+    duplicates: Literal["stop", "keep"] = "stop"
     """What to do about rows that seem to have been read twice."""
     case: Literal["stop", "keep", "merge"] = "stop"
     """What to do about labels that differ only in upper and lower case."""
