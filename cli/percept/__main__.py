@@ -8,6 +8,8 @@ from percept.runner.interruption import end_promptly_on_signals
 
 def main() -> None:
     end_promptly_on_signals()
+    # A run uses one BLAS thread, so do not start the others.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         from percept.commands.app import app
 

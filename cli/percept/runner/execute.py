@@ -6,6 +6,8 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from percept.errors import InputError, RunError
 from percept.report.page import import_drawing_libraries, write_report
 from percept.runner.checkpoint import Checkpoint
@@ -36,7 +38,8 @@ def complete(record: Record, compute: Callable[[], Results]) -> Run:
     resume = resume_command(record.path)
     resume_commands.append(resume)
     try:
-        results = compute()
+        with threadpool_limits(1, "blas"):  # Tasks fill the cores, and BLAS's threads would only spin beside them.
+            results = compute()
         with timed(record, "tables"):
             record.store(results)
         with timed(record, "figures"):
