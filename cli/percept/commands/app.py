@@ -7,6 +7,8 @@ from typer.core import TyperGroup
 
 from percept.commands import runs
 from percept.commands.experiment import command_for
+from percept.commands.fetch import fetch
+from percept.commands.inspect import inspect
 from percept.errors import PerceptError
 from percept.experiments import experiments
 
@@ -56,4 +58,6 @@ def percept(
 
 for experiment in experiments().values():
     app.command(experiment.name, help=experiment.about)(command_for(experiment))
+app.command()(inspect)
+app.command()(fetch)
 app.add_typer(runs.app, name="runs")
