@@ -1,14 +1,16 @@
 """From intervals to an action. `judge` is elementwise, so it serves all actions of a step or many steps."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import jax.numpy as jnp
+import numpy as np
 from jax import lax
 from jaxtyping import Array, Bool, Float, Int, UInt32
 
 from percept_models.localization.agents import Rule
 from percept_models.localization.bounds import TOLERANCE, Confidence, Interval, Triple
+from percept_models.localization.hints import LANES, unfused
 
 
 class Verdict(NamedTuple):
@@ -36,27 +38,42 @@ def judge(
     return Verdict(jnp.where(capped, own.high, value), jnp.where(capped, len(pooled), owner), passed)
 
 
-def ucb1(state: Triple, rho: float, full_reward: float) -> Float[Array, " actions"]:
+def ucb1(state: Triple, rho: float | Array, full_reward: float, tuned: bool = False) -> Float[Array, " actions"]:
     n = state.n.astype(float)
-    exploration = rho * full_reward**2 * jnp.log(state.n.sum(dtype=state.n.dtype).astype(float))
+    visits = unfused(jnp.sum, state.n) if tuned else state.n.sum()
+    exploration = rho * full_reward**2 * jnp.log(visits.astype(float))
     return jnp.where(state.n == 0, jnp.inf, (state.total.astype(float) + jnp.sqrt(exploration * n)) / n)
 
 
-def pick(values: Float[Array, " padded"], actions: int, luck: UInt32[Array, ""]) -> Int[Array, ""]:
-    """The best of the first `actions`. Of `k` equals it takes number `floor(k * luck / 2**32)`."""
-    index = jnp.arange(len(values), dtype=jnp.int32)
-    # No value is negative, so their bits sort as they do, and integer maxima vectorise where floats' do not.
-    bits = jnp.where(index < actions, lax.bitcast_convert_type(values, jnp.int64), -1)
-    best = lax.bitcast_convert_type(bits.max(), jnp.float64)
-    tied = bits >= lax.bitcast_convert_type(best - TOLERANCE, jnp.int64).clip(0)
+def pick(values: Float[Array, " padded"], luck: UInt32[Array, ""], tuned: bool = False) -> UInt32[Array, ""]:
+    """The action of highest value. Of `k` equals it takes number `floor(k * luck / 2**32)`.
+
+    Values are at least 0, and those of padding are negative.
+    """
+
+    def fold(combine: Callable[..., Array], term: Callable[[Array, Array], Array]) -> Array:
+        def lanes(values: Array) -> Array:
+            # Such floats sort as their bits do, and integers compare faster.
+            terms = term(jnp.arange(len(values)), lax.bitcast_convert_type(values, jnp.int64))
+            return lax.reduce(terms.reshape(-1, LANES), np.int64(0), combine, [0])
+
+        # XLA's reductions are scalar code on a CPU, so the bulk is done a vector at a time first.
+        return lax.reduce(unfused(lanes, values) if tuned else lanes(values), np.int64(0), combine, [0])
+
+    best = lax.bitcast_convert_type(fold(lax.max, lambda _, bits: bits), jnp.float64)
+    least = lax.bitcast_convert_type(best - TOLERANCE, jnp.int64).clip(0)
     # One sum counts the ties and, in the usual case of a single best action, names it.
-    code = jnp.where(tied, index.astype(jnp.int64) + 2**32, 0).sum()
-    count = code >> 32
+    code = fold(lax.add, lambda action, bits: jnp.where(bits >= least, action + 2**32, 0))
 
-    def among_ties() -> Int[Array, ""]:
-        rank = (count * luck.astype(jnp.int64)) >> 32
-        return lax.fori_loop(
-            0, rank + 1, lambda _, last: jnp.where(tied & (index > last), index, actions).min(), jnp.int32(-1)
-        )
+    def among_ties() -> Array:
+        rank = ((code >> 32) * luck.astype(jnp.int64)) >> 32
 
-    return lax.cond(count == 1, lambda: code.astype(jnp.int32), among_ties)
+        def bisect(_: Array, search: tuple[Array, Array]) -> tuple[Array, Array]:
+            action, stride = search
+            before = fold(lax.add, lambda a, bits: jnp.where((bits >= least) & (a < action + stride), 1, 0))
+            return jnp.where(before <= rank, action + stride, action), stride >> 1
+
+        digits = (len(values) - 1).bit_length()
+        return lax.fori_loop(0, digits, bisect, (np.int64(0), np.int64(2 ** (digits - 1))))[0]
+
+    return lax.cond(code >> 32 == 1, lambda: code, among_ties).astype(jnp.uint32)

@@ -47,10 +47,10 @@ def explain(agent: Agent, world: World, memory: Memory, readings: Sequence[int],
     """What an agent with this memory makes of one reading from each of the world's sensors."""
     if len(readings) != len(world.sensors) or not all(0 <= reading < world.positions for reading in readings):
         raise ValueError(f"give {len(world.sensors)} readings, each from 0 to {world.positions - 1}")
-    rows = Layout.of(agent, world).rows(np.array([readings[sensor] for sensor in agent.joint(world)]))
+    rows = Layout.of(agent, world).rows(jnp.array([readings[sensor] for sensor in agent.joint(world)]))
     units = float(world.reward_width) ** np.arange(3)
     joint, *pooled = (
-        np.asarray(table)[run, row, :, : world.positions].T / units
+        np.asarray(table)[run, int(row), :, : world.positions].T / units
         for table, row in zip(memory.triples, rows, strict=True)
     )
     return explain_triples(agent, world, joint, pooled)

@@ -1,9 +1,11 @@
 """Whole lives: draw trials block by block, play them, and keep only counts per bin of steps."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,6 +17,7 @@ from percept_models.localization.trials import BLOCK, draw
 from percept_models.localization.world import World
 
 BLOCKS_PER_CHUNK = 128
+_copy = partial(jax.device_put, may_alias=False)
 
 
 class Counts(NamedTuple):
@@ -80,7 +83,11 @@ class Life:
     @jax.enable_x64()
     def advance(self, state: State, chunk: int) -> State:
         """Leaves the state that it is given as it was."""
-        memory = jax.device_put(state.memory, may_alias=False)
+        memory = state.memory
+        if memory and chunk == 0:  # Making large empty tables anew is several times faster than copying them.
+            memory = Memory([jnp.zeros_like(table) for table in memory.triples], _copy(memory.offers))
+        else:
+            memory = _copy(memory)
         return self._play(State(memory, Counts(*map(np.copy, state.counts))), chunk)
 
     def finish(self, state: State) -> dict[str, NDArray]:

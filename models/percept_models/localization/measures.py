@@ -45,7 +45,7 @@ def crossover(owned: NDArray, ends: NDArray, bins: int, seed: int = 0) -> Estima
     """
 
     def first_lasting_lead(leads: NDArray) -> NDArray:
-        behind = (leads <= 0).any(axis=1)
+        behind: NDArray = np.any(~leads, axis=1)
         last_behind = np.where(behind.any(axis=1), len(ends) - 1 - behind[:, ::-1].argmax(axis=1), -1)
         return np.append(ends, np.inf)[last_behind + 1]
 
@@ -59,21 +59,29 @@ def steps_to_share(points: NDArray, observer: NDArray, ends: NDArray, share: flo
     `points` and `observer` are `[run, bin]`. A run is resampled together with its own observer.
     """
 
-    def first_reached(surplus: NDArray) -> NDArray:
-        reached = (surplus >= -1e-9) & earning
+    def first_reached(reached: NDArray) -> NDArray:
+        reached = reached & earning
         return np.where(reached.any(axis=1), ends[reached.argmax(axis=1)], np.inf)
 
     own, best = (np.cumsum(counts, axis=1, dtype=np.int64) for counts in (points, observer))
     earning = best.any(axis=0)
-    return _bootstrap(first_reached, own - share * best, seed)
+    return _bootstrap(first_reached, own - share * best + 1e-9, seed)
 
 
 def _bootstrap(statistic: Callable[[NDArray], NDArray], curves: NDArray, seed: int) -> Estimate:
-    """Percentiles of a statistic of curves summed over runs. It takes many such sums at once."""
-    runs, curves = len(curves), curves.astype(float)
-    value = statistic(curves.sum(axis=0, keepdims=True))[0]
+    """Percentiles of a statistic of where curves, summed over runs, are positive. It takes a batch of those."""
+    runs, positive = len(curves), curves.sum(axis=0) > 0
+    value = statistic(positive[None])[0]
     if runs == 1:
         return Estimate(value, *np.full(2, np.nan))
+    # Resampling cannot change a sign on which all runs agree.
+    disputed = (curves > 0).any(axis=0) & (curves <= 0).any(axis=0)
+    columns = np.ascontiguousarray(curves[:, disputed], float)
     weights = np.random.default_rng(seed).multinomial(runs, np.full(runs, 1 / runs), RESAMPLES).astype(float)
-    values = [statistic(np.tensordot(batch, curves, 1)) for batch in np.split(weights, 20)]
+    values = []
+    for batch in np.split(weights, 10):
+        signs = np.repeat(positive[None], len(batch), axis=0)
+        # einsum stays on one thread; BLAS's threads stall for seconds on a busy machine.
+        signs[:, disputed] = np.einsum("br,rc->bc", batch, columns) > 0
+        values.append(statistic(signs))
     return Estimate(value, *np.quantile(np.concatenate(values), [0.025, 0.975], method="inverted_cdf"))

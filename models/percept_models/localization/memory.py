@@ -12,6 +12,10 @@ from percept_models.localization.agents import Agent, Rule, Subset, padded, sum_
 from percept_models.localization.bounds import Confidence, Interval, Triple
 from percept_models.localization.world import World
 
+CACHED_BYTES = 2**24
+"""A larger table is prefetched, `AHEAD` steps at a time."""
+AHEAD = 32
+
 
 class Layout(NamedTuple):
     """What is compiled in. Rivals on different single sensors share one."""
@@ -48,8 +52,26 @@ class Memory(NamedTuple):
 
     def recall(self, rows: Sequence[Array]) -> tuple[Triple, list[Triple], list[Interval]]:
         """For every action: the joint triple, and each source's pooled triple and interval."""
-        joint, *pooled = (Triple(*item(table, row)) for table, row in zip(self.triples, rows, strict=True))
-        return joint, pooled, [Interval(*item(t, row)) for t, row in zip(self.offers, rows[1:], strict=True)]
+        joint, *pooled = (Triple(*_fields(table, row)) for table, row in zip(self.triples, rows, strict=True))
+        return joint, pooled, [Interval(*_fields(t, row)) for t, row in zip(self.offers, rows[1:], strict=True)]
+
+    def prefetch(self, rows: Sequence[Array], step: Array, total: Array) -> Array:
+        """Now and then, read from the rows that the next steps need, so that their cache misses overlap.
+
+        The sum means nothing, but must be kept, or XLA drops the reads.
+        """
+        tables = [*zip(self.triples, rows, strict=True), *zip(self.offers, rows[1:], strict=True)]
+        large = [(table, row) for table, row in tables if table.nbytes > CACHED_BYTES]
+
+        def touch(total: Array) -> Array:
+            for table, row in large:
+                coming = lax.dynamic_slice_in_dim(row, step + 1, min(AHEAD, len(row)))
+                lines = np.arange(0, table[0].size, 64 // table.dtype.itemsize, dtype=np.uint32)
+                cells = coming[:, None] * table[0].size + lines
+                total += table.ravel().at[cells].get(mode="promise_in_bounds").sum()
+            return total
+
+        return lax.cond(step % AHEAD == 0, touch, lambda total: total, total) if large else total
 
     def record(
         self, confidence: Confidence, rows: Sequence[Array], action: Array, points: Array
@@ -84,14 +106,20 @@ def sample(points: Int[Array, "..."]) -> Int[Array, "3 ..."]:
 
 
 def item(array: Array, index: Array | int) -> Array:
-    return lax.dynamic_index_in_dim(array, index, keepdims=False, allow_negative_indices=False)
+    return lax.dynamic_index_in_dim(array, index, keepdims=False)
+
+
+def _fields(table: Array, row: Array) -> list[Array]:
+    """Sliced one by one, since XLA would copy a whole row out an element at a time."""
+    corners = [(row, np.uint32(field), np.uint32(0)) for field in range(table.shape[1])]
+    return [lax.dynamic_slice(table, corner, (1, 1, table.shape[2]))[0, 0] for corner in corners]
 
 
 def _read(table: Array, row: Array, action: Array) -> Array:
-    corner = (row, jnp.int32(0), action)
-    return lax.dynamic_slice(table, corner, (1, table.shape[1], 1), allow_negative_indices=False)[0, :, 0]
+    corner = (row, np.uint32(0), action)
+    return lax.dynamic_slice(table, corner, (1, table.shape[1], 1))[0, :, 0]
 
 
 def _write(table: Array, row: Array, action: Array, fields: Array) -> Array:
-    corner = (row, jnp.int32(0), action)
-    return lax.dynamic_update_slice(table, fields[None, :, None], corner, allow_negative_indices=False)
+    corner = (row, np.uint32(0), action)
+    return lax.dynamic_update_slice(table, fields[None, :, None], corner)

@@ -9,6 +9,7 @@ import numpy as np
 from jax import lax
 from jaxtyping import Array, Int, UInt32
 
+from percept_models.localization.hints import COMPILER_OPTIONS
 from percept_models.localization.world import World
 
 BLOCK = 2**15
@@ -30,7 +31,7 @@ def draw(world: World, seed: int, runs: range, block: int) -> Trials:
     return _draw(seed, np.array(runs), block, world.positions, deviations, working)
 
 
-@jax.jit
+@partial(jax.jit, compiler_options=COMPILER_OPTIONS)
 @partial(jax.vmap, in_axes=(None, 0, None, None, None, None))
 def _draw(seed: Array, run: Array, block: Array, positions: Array, deviations: Array, working: Array) -> Trials:
     key = jax.random.fold_in(jax.random.fold_in(jax.random.key(seed), run), block)

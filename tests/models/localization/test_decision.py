@@ -81,9 +81,10 @@ def test_counts_beyond_the_t_table_barely_widen_an_interval():
 @pytest.mark.parametrize("top", [0.0, 0.5, np.inf])
 def test_luck_spreads_evenly_over_tied_actions_and_never_over_padding(top):
     values = np.where(np.isin(np.arange(16), [1, 4, 9, 14]), top, 0.0)
+    values[10:] = -1
     luck = ((np.arange(60) + 0.5) / 60 * 2**32).astype(np.uint32)
     with jax.enable_x64():
-        picks = jax.jit(jax.vmap(lambda draw: pick(values, 10, draw)))(luck)
+        picks = jax.jit(jax.vmap(lambda draw: pick(values, draw)))(luck)
     actions, counts = np.unique(picks, return_counts=True)
     assert actions.tolist() == ([1, 4, 9] if top else list(range(10)))
     assert len(set(counts)) == 1

@@ -40,10 +40,23 @@ def test_choices_match_the_plain_version_for_20000_steps(agent, world):
         np.testing.assert_array_equal(np.asarray(ours)[0, ..., :steps], theirs)
 
 
-def test_compiler_hints_change_nothing():
-    trials = draw(TWO, 0, range(1), 0)
-    hinted, bare = (learn(Agent(), TWO, newborn(Agent(), TWO, BLOCK), trials, tuned=on)[1] for on in (True, False))
+@pytest.mark.parametrize("world", [TWO, World(TWO.sensors * 2, positions=18)], ids=["small", "prefetched"])
+def test_compiler_hints_change_nothing(world):
+    trials = draw(world, 0, range(1), 0)
+    hinted, bare = (learn(Agent(), world, newborn(Agent(), world, BLOCK), trials, tuned=on)[1] for on in (True, False))
     jax.tree.map(np.testing.assert_array_equal, hinted, bare)
+
+
+@slow
+@pytest.mark.parametrize(("sensors", "positions"), [(1, 2), (1, 1000), (2, 16), (2, 200), (3, 33), (6, 3), (16, 2)])
+@pytest.mark.parametrize("rule", ["mos", "lus", "ucb1", "upper"])
+def test_any_shape_of_world_compiles_and_matches_the_plain_version(rule, sensors, positions):
+    world = World(tuple(Sensor(str(number), number) for number in range(sensors)), positions, 2)
+    agent = Agent(rule, power_set=sensors < 7, bound=BOUNDS[positions % 3])
+    trials, life = draw(world, 0, range(1), 0), 10**9 if positions % 2 else 500
+    actions = learn(agent, world, newborn(agent, world, life), trials, 500)[1].actions
+    expected = plain.live(agent, world, *(np.asarray(part)[0, ..., :500] for part in trials))[0]
+    np.testing.assert_array_equal(np.asarray(actions)[0, :500], expected)
 
 
 def test_runs_batched_as_for_a_gpu_equal_runs_played_alone(monkeypatch):

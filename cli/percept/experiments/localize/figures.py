@@ -65,7 +65,7 @@ def draw_reward(reward: pd.DataFrame, exact: pd.DataFrame, config: Config, figur
         name = f"exact: {policy}" if policy in ("observer", "random") else f"exact: best {policy}"
         dots = (3 * (policy == "joint"), (3, 3))  # out of step with the observer's, which lies very close
         lines[name] = axes.hlines(
-            rows.reward, rows.first_step - 1, rows.last_step, styles[policy]["color"], [dots], lw=0.8, zorder=3
+            rows.reward, rows.first_step - 1, rows.last_step, styles[policy]["color"], dots, lw=0.8, zorder=3
         )
     _time_axis(axes, config)
     axes.set(xlabel="Step", ylabel="Reward")

@@ -1,0 +1,29 @@
+"""Hints for XLA's CPU compiler. They rest on its internals, so they may change speed but never a result.
+
+Each is attached to one call or one `jit`, so it also works where JAX has already started.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import jax
+from jax.experimental.xla_metadata import set_xla_metadata
+
+LANES = 8
+"""Doubles in the widest vector register."""
+COMPILER_OPTIONS: dict[str, Any] = {
+    "xla_cpu_prefer_vector_width": 64 * LANES,
+    # Runs already fill the cores, and a block is too short to gain from being split between them.
+    "xla_cpu_enable_concurrency_optimized_scheduler": False,
+    "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
+}
+
+
+def unfused(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Store the result, rather than let XLA merge the function into whatever uses it."""
+    return set_xla_metadata(jax.jit(function)(*arguments), inlineable="false")
+
+
+def as_one_kernel(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Compile a loop into one native function. XLA otherwise dispatches each operation of each step."""
+    return set_xla_metadata(jax.jit(function)(*arguments), inlineable="false", xla_cpu_small_call="true")
