@@ -52,6 +52,7 @@ def paragraphs(config: Config, summary: Mapping[str, Any]) -> list[str]:
     if "fit" in config.sections:
         fit = summary["fit"]
         said.append(
+            "Those values are the unfitted model. "
             f"The fit simulated {fit['tones']:,} tones at {config.data.soa_ms:g} ms and interpolated P to the "
             f"listeners' times. Nelder-Mead varied {', '.join(fit['parameters'])} to minimise the RMSE from the "
             f"group means, in {fit['evaluations']} evaluations of the same {config.fit.trials:,} trials per "

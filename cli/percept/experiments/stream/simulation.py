@@ -100,7 +100,7 @@ class MapTask(Counting):
 
 @dataclass(frozen=True)
 class BuildupTask(Counting):
-    """One curve. `w` and `semitones` name its noise, so a fit can vary the rest over the same trials."""
+    """One curve. Only the label `w` and the semitones pick its noise, so a fit varies the rest over the same trials."""
 
     seed: int
     w: str

@@ -88,8 +88,11 @@ def tabulate_switching(config: Config, task: SwitchingTask, result: Arrays) -> R
         fits += _fit_rows(tones, hold)
         histograms.append(_histogram(tones, hold))
         traces.append(pd.DataFrame({"hold": hold, **trace, "percept": _names(percept[:opening])}))
+    separation = (
+        f"df {task.spacing.df:g}" if config.switching.semitones is None else f"{task.spacing.semitones:g} semitones"
+    )
     return Results(
-        f"At df {task.spacing.df:g}, the percept {' and '.join(map(_finding, statistics))}.",
+        f"At {separation}, the percept {' and '.join(map(_finding, statistics))}.",
         {f"mean_interval_hold_{row['hold']}": row["mean_tones"] for row in statistics}
         if len(statistics) > 1
         else {"mean_interval": statistics[0]["mean_tones"]},

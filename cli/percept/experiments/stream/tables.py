@@ -52,6 +52,14 @@ def _boundary(config: Config, task: MapTask, df: np.ndarray, p: np.ndarray) -> d
     }
 
 
+def _map_finding(config: Config, edges: Sequence[dict[str, Any]]) -> str:
+    """In the units that the user gave."""
+    timing = f"{edges[0]['soa_ms']:g} ms" if config.map.soa_ms else f"soa {edges[0]['soa']:g}"
+    column, unit = ("boundary_semitones", "semitones") if config.map.semitones else ("boundary", "units of df")
+    found = ", ".join(f"{number(edge[column], '.2f', 'not crossed')} (W {edge['w']})" for edge in edges)
+    return f"At {timing}, the boundary between one stream and two, in {unit}, is {found}."
+
+
 def _tabulate_map(config: Config, done: Sequence[tuple[MapTask, Arrays]]) -> Results:
     columns: dict[tuple[str, str, float], list[tuple[MapTask, Arrays]]] = {}
     for task, result in done:
@@ -73,9 +81,8 @@ def _tabulate_map(config: Config, done: Sequence[tuple[MapTask, Arrays]]) -> Res
         tables["w_scan"] = pd.DataFrame(edges["w_scan"])
     soas = list(dict.fromkeys(edge["soa"] for edge in edges["map"]))
     middle = [edge for edge in edges["map"] if edge["soa"] == soas[(len(soas) - 1) // 2]]
-    found = [f"{number(edge['boundary'], '.2f', 'not crossed')} (W {edge['w']})" for edge in middle]
     return Results(
-        f"At soa {middle[0]['soa']:g}, the boundary between one stream and two, in units of df, is {', '.join(found)}.",
+        _map_finding(config, middle),
         {"boundary": middle[0]["boundary"], "width": middle[0]["width"]},
         tables,
         {"headline_at": {key: middle[0][key] for key in ("w", "soa")}},
