@@ -48,7 +48,11 @@ def _padded(values: np.ndarray, unit: int) -> np.ndarray:
 def stratify(trials: Trials, batch: int, block: int) -> Strata:
     """`batch` is at most the number of trials."""
     order = np.lexsort((trials.stimulus, trials.cell))
-    edges = (np.arange(batch + 1) * len(order) // batch).astype(np.int32)
+    edges = np.arange(batch + 1, dtype=np.int32)
+    if batch < len(order):
+        # A cell gets strata by the root of its size, or the small cells of an uneven study would hardly be seen.
+        share = np.cumsum(np.bincount(trials.cell)[trials.cell[order]] ** -0.5)
+        edges[1:] = np.searchsorted(share / share[-1], edges[1:] / batch) + 1
     return Strata(
         np.column_stack([_padded(np.asarray(column, np.float32)[order], 2**15) for column in trials]),
         _padded(edges[:-1], block).reshape(-1, block),

@@ -9,6 +9,7 @@ from jaxtyping import Array
 from numpy.typing import NDArray
 
 from percept_models.sctrnn import soap
+from percept_models.sctrnn.evaluation import Trials
 from percept_models.sctrnn.gradient import connected
 from percept_models.sctrnn.network import Stacked
 
@@ -38,10 +39,14 @@ REFRESH = 20
 Update = tuple[Stacked, Any]
 
 
-def suitable_steps(units: int, cells: int) -> int:
-    """Small networks learn more slowly, and with many cells a batch sees each less often. Trials do not matter."""
-    factor = np.clip(25 / units, 0.4, 4) * max(1, cells / 200)
-    return 100 * round(35 * factor**0.5)
+def suitable_steps(trials: Trials, units: int) -> int:
+    """The fast recipe's steps: 3,500 for a study like the paper's. The number of trials does not matter."""
+    sizes = np.unique_counts(trials.cell).counts
+    small_network = np.clip(25 / units, 0.4, 4) ** 0.5
+    many_cells = max(1, len(sizes) / 200) ** 0.5
+    uneven_cells = np.clip(sizes.mean() / (2 * np.median(sizes)), 1, 9) ** 0.5
+    narrow_stimuli = 0.1 / np.clip(np.std(trials.stimulus, dtype=float), 0.033, 0.1)
+    return 100 * round(35 * min(8, small_network * many_cells * uneven_cells * narrow_stimuli))
 
 
 def rates(recipe: Recipe, step: NDArray[np.integer], steps: int) -> NDArray[np.float32]:

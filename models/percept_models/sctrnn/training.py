@@ -121,9 +121,9 @@ class Training:
     units: int = 25
     constants: Constants = Constants()  # noqa: RUF009
 
-    @property
+    @cached_property
     def steps(self) -> int:
-        return self.recipe.steps or recipes.suitable_steps(self.units, self.cells)
+        return self.recipe.steps or recipes.suitable_steps(self.trials, self.units)
 
     @property
     def chunks(self) -> int:
@@ -177,7 +177,8 @@ class Training:
     @property
     def _chunk_steps(self) -> int:
         weights = (max(self.units, 25) + 2) ** 2
-        return int(np.clip(CHUNK_WORK / (weights * (self._batch + 64 + self.cells / 10)), 1, LONGEST_CHUNK))
+        optimiser = 48 + self.cells / 4  # In trials that take as long.
+        return int(np.clip(CHUNK_WORK / (weights * (self._batch + optimiser)), 1, LONGEST_CHUNK))
 
     @cached_property
     def _strata(self) -> Strata:

@@ -49,5 +49,5 @@ def with_resolved_recipe(config: FitConfigT, training: Training) -> FitConfigT:
 def training_bytes(training: Training) -> int:
     """The activations of a batch and their gradients, plus the trials and their evaluation."""
     trials = len(training.trials.cell)
-    batch = min(training.recipe.batch or trials, 8192)
+    batch = min(training.recipe.batch or trials, 2048)
     return len(training.identities) * (4 * 4 * STEPS * training.units * batch + 100 * trials) + 50 * 2**20

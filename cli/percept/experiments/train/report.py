@@ -78,8 +78,8 @@ def training_sentence(config: FitConfig) -> str:
             f"on all trials at once, for {config.paper.steps:,} epochs."
         )
     return (
-        f"Training used percept's fast recipe: {config.fast.steps:,} steps on batches of {config.fast.batch} "
-        f"trials, at a peak rate of {config.fast.rate:g}."
+        f"Training used percept's fast recipe: the SOAP optimiser, for {config.fast.steps:,} steps on stratified "
+        f"batches of {config.fast.batch} trials, at a peak rate of {config.fast.rate:g}."
     )
 
 
