@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,15 @@ def parameters(config: Config) -> dict[str, Parameter]:
         "semitones_per_unit": Parameter(config.units.semitones, config.units.semitones / 3, 0.01, 100),
     }
     return {name: parameter for name, parameter in known.items() if name in config.fit.free}
+
+
+@lru_cache(maxsize=2048)
+def _curve(task: BuildupTask) -> np.ndarray:
+    """Remembered, because the searches of all folds take the same first steps."""
+    state = task.start()
+    for chunk in range(task.chunks):
+        state = task.advance(state, chunk)
+    return task.finish(state)["p"]
 
 
 @dataclass(frozen=True)
@@ -90,7 +100,7 @@ class FitTask:
     def cost(self, values: np.ndarray) -> float:
         named, design = dict(zip(self.free, values, strict=True)), self.design
         predicted = [
-            design.at(seconds, design.task(named, semitones, "search", self.trials).curve())
+            design.at(seconds, _curve(design.task(named, semitones, "search", self.trials)))
             for semitones, (seconds, _) in self.means.items()
         ]
         return rmse(np.concatenate([p for _, p in self.means.values()]), np.concatenate(predicted))

@@ -123,13 +123,6 @@ class BuildupTask(Counting):
         tones = aba(self.spacing.df, self.tones)
         return listen(rng, self.listener, tones, self.timing.soa, trials).segregated.sum(axis=0)
 
-    def curve(self) -> np.ndarray:
-        """The whole task at once."""
-        state = self.start()
-        for chunk in range(self.chunks):
-            state = self.advance(state, chunk)
-        return self.finish(state)["p"]
-
 
 @dataclass(frozen=True)
 class SwitchingTask:
