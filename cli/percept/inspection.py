@@ -44,7 +44,7 @@ def inspect(config: ConfigSource = None, *, data: Any = None, **settings: Any) -
 
 
 def inspect_with(source: ConfigSource, overrides: list[Entry]) -> Inspection:
-    draft = Draft.read(Config, "crossval" if source == "crossval" else "train", source).update(overrides)
+    draft = Draft.read(Config, "crossval" if source == "crossval" else "train", source or {}).update(overrides)
     config = draft.validate()
     study = study_for(config)
     scale_for(study.trials, config.scale)

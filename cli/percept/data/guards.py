@@ -3,6 +3,7 @@
 import numpy as np
 
 from percept.data import magnitudes
+from percept.data.groups import Groups
 from percept.data.settings import TrialSettings
 from percept.data.table import Table
 from percept.data.wording import others
@@ -10,15 +11,19 @@ from percept.errors import InputError
 from percept.report.content import counted
 
 
+def _times(values: np.ndarray, factor: float) -> np.ndarray:
+    return values if factor == 1 else values * factor
+
+
 class Screening:
     """Holds the trials that are left. `rows` are their places in the table."""
 
     def __init__(self, table: Table, cell: np.ndarray, settings: TrialSettings) -> None:
-        self.table, self.settings, self.cell = table, settings, cell
-        self.rows = np.arange(len(cell))
+        self.table, self.settings, self.cells = table, settings, Groups(cell)
+        self.rows: range | np.ndarray = range(len(cell))
         self.typed = table.coded["response"].to_numpy()
-        self.stimulus = table.coded["stimulus"].to_numpy() * settings.multiply.stimulus
-        self.response = self.typed * settings.multiply.response
+        self.stimulus = _times(table.coded["stimulus"].to_numpy(), settings.multiply.stimulus)
+        self.response = _times(self.typed, settings.multiply.response)
         self.dropped = dict(table.dropped)
         self.notices = list(table.notices)
 
@@ -42,12 +47,12 @@ class Screening:
         if rows.all():
             raise InputError(f"No trials are left after dropping each {reason}. Check data.columns.")
         self.dropped[reason] = int(rows.sum())
-        arrays = self.rows, self.cell, self.typed, self.stimulus, self.response
-        self.rows, self.cell, self.typed, self.stimulus, self.response = (array[~rows] for array in arrays)
+        self.rows, self.cells = np.asarray(self.rows)[~rows], Groups(self.cells.codes[~rows])
+        self.typed, self.stimulus, self.response = self.typed[~rows], self.stimulus[~rows], self.response[~rows]
 
     def _placeholders(self) -> None:
         choice, factor = self.settings.placeholders, self.settings.multiply.response
-        codes = magnitudes.placeholders(self.cell, self.stimulus, self.typed, factor)
+        codes = magnitudes.placeholders(self.cells, self.stimulus, self.typed, factor)
         rows = np.isin(self.typed, codes)
         # Codes that the user keeps are not held against the data again, as wild values or other units.
         self.kept_codes = codes
@@ -70,10 +75,12 @@ class Screening:
             self.notices.append(f"{pile}, and were kept as answers.")
 
     def _units(self) -> None:
-        answers = np.flatnonzero(~np.isin(self.typed, self.kept_codes))
-        if not len(answers):
-            return
-        stimulus, response = self.stimulus[answers], self.response[answers]
+        if self.kept_codes and self.settings.placeholders == "keep":
+            # Kept codes are no evidence about units, so each stands in for a perfect answer.
+            response = np.where(np.isin(self.typed, self.kept_codes), self.stimulus, self.response)
+        else:
+            response = self.response
+        stimulus = self.stimulus
         remedy = "or set data.units to keep if this is right."
         if ratio := magnitudes.unit_ratio(stimulus, response):
             raise InputError(
@@ -82,19 +89,16 @@ class Screening:
                 f"data.multiply.response to the true factor (the medians suggest about "
                 f"{self.settings.multiply.response / ratio:.3g}), {remedy}"
             )
-        groups = [self.cell[answers]]
-        if self.table.source[-1] > 0:
-            groups.append(self.table.source[self.rows[answers]])
-        for group in groups:
-            if found := magnitudes.group_in_other_units(group, stimulus, response):
-                row = answers[found[0]]
+        files = [Groups(self.table.source[np.asarray(self.rows)])] if self.table.source[-1] > 0 else []
+        for groups in (self.cells, *files):
+            if found := magnitudes.group_in_other_units(groups, stimulus, response):
+                row = found[0]
                 raise InputError(
                     f"The responses of {self._cell_of(row)} seem to be in other units: from {self._where(row)} "
                     f"on, they are {found[1]:.3g} times the stimuli. Convert them, {remedy}"
                 )
-            ordinary = ~magnitudes.wild_stimuli(stimulus)
-            if apart := magnitudes.groups_far_apart(group[ordinary], stimulus[ordinary]):
-                large, small = (self._where(answers[ordinary][row]) for row in apart[:2])
+            if apart := magnitudes.groups_far_apart(groups, stimulus):
+                large, small = map(self._where, apart[:2])
                 raise InputError(
                     f"Parts of the data seem to be in different units: stimuli from {large} on are "
                     f"{apart[2]:.0f} times those from {small} on. Convert them, {remedy}"
@@ -123,13 +127,13 @@ class Screening:
     def _wild_values(self) -> None:
         odd = magnitudes.wild_stimuli(self.stimulus)
         self._outliers(odd, "stimulus", f"more than {magnitudes.WILD} times all ordinary stimuli")
-        largest = np.abs(self.stimulus).max()
+        largest = magnitudes.sizes(self.stimulus).max()
         answers = ~np.isin(self.typed, self.kept_codes)
         if self.settings.period is not None:
             wild = np.abs(self.response - self.stimulus) > self.settings.period
             self._outliers(wild & answers, "response", "more than two turns from its stimulus")
             return
-        wild = np.abs(self.response) > magnitudes.WILD * largest
+        wild = magnitudes.sizes(self.response) > magnitudes.WILD * largest
         fault = f"more than {magnitudes.WILD} times the largest stimulus ({largest:g})"
         if self.stimulus.min() > 0 and not self.settings.offset and (negative := self.response < 0).any():
             wild |= negative
@@ -161,18 +165,18 @@ class Screening:
             self.stimulus, self.response = self.stimulus + offset, self.response + offset
 
     def _flat_cells(self) -> None:
-        sample = np.zeros(self.cell.max() + 1)
-        sample[self.cell] = self.stimulus
+        cell = self.cells.codes
+        span = self.cells.reduce(np.maximum, self.stimulus) - self.cells.reduce(np.minimum, self.stimulus, np.inf)
         # 0.1 + 0.2 and 0.3 are one stimulus.
-        differs = np.abs(self.stimulus - sample[self.cell]) > max(1e-9 * self.stimulus.max(), 1e-100)
-        rows = (np.bincount(self.cell, differs) == 0)[self.cell]
-        if not rows.any():
+        flat = (self.cells.sizes > 0) & (span <= max(1e-9 * self.stimulus.max(), 1e-100))
+        if not flat.any():
             return
+        rows = flat[cell]
         if self.settings.flat_cells == "stop":
             row = int(rows.argmax())
             raise InputError(
                 f"The cell of {self._cell_of(row)} has only one stimulus value ({self.stimulus[row]:g}, in "
-                f"{counted((self.cell == self.cell[row]).sum(), 'trial')} from {self._where(row)} on), so it has "
+                f"{counted(int(self.cells.sizes[cell[row]]), 'trial')} from {self._where(row)} on), so it has "
                 "no regression index. Check data.columns, or set data.flat_cells to drop."
             )
         self._drop(rows, "trial in a cell with one stimulus value")

@@ -19,8 +19,8 @@ Rows = Sequence[Sequence[str]]
 
 
 def tidy(text: str) -> str:
-    """Without padding or invisible marks, and with accents in one encoding."""
-    return unicodedata.normalize("NFC", re.sub("[\ufeff\u200b]", "", text)).strip()
+    """Without padding, invisible marks or no-break spaces, and with accents in one encoding."""
+    return unicodedata.normalize("NFC", re.sub("[\ufeff\u200b]", "", text).replace("\xa0", " ")).strip()
 
 
 def folded(name: str) -> str:

@@ -57,7 +57,8 @@ class Joined:
             )
 
         if name not in self._numbers:
-            self._numbers[name] = np.concatenate(list(map(parse, self.sources, self._wanted, self.starts)))
+            parts = list(map(parse, self.sources, self._wanted, self.starts))
+            self._numbers[name] = np.concatenate(parts) if len(parts) > 1 else parts[0]
         return self._numbers[name]
 
     @cached_property

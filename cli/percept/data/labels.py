@@ -6,10 +6,13 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from percept.data import limits
+from percept.data.groups import spread
 from percept.data.header import tidy
 from percept.data.joined import Joined
+from percept.data.numbers import mask
 from percept.data.wording import listed, others, quoted
 from percept.errors import InputError
 
@@ -26,10 +29,11 @@ def read_labels(joined: Joined, role: str, used: np.ndarray) -> pd.Categorical:
     """The labels of the used rows. Those of several columns are joined with a slash."""
     parts = [_column(joined, role, name, used) for name in joined.request.labels[role]]
     if not parts:
+        joined.request.notices.append(f"data.columns.{role} is empty, so all rows count as one {role}.")
         return pd.Categorical.from_codes(np.zeros(used.sum(), np.int8), [ONLY_LABEL])
     codes, names = parts[0]
     for more_codes, more_names in parts[1:]:
-        codes, pairs = pd.factorize(codes * len(more_names) + more_codes)
+        codes, pairs = pd.factorize(codes.astype(np.int64) * len(more_names) + more_codes)
         _check_count(role, len(pairs))
         names = [f"{names[pair // len(more_names)]}/{more_names[pair % len(more_names)]}" for pair in pairs]
         if twice := _alike(names, str):
@@ -43,13 +47,18 @@ def _check_count(role: str, count: int) -> None:
 
 def _column(joined: Joined, role: str, name: str, used: np.ndarray) -> tuple[np.ndarray, list[str]]:
     text = joined.text(name)
-    encoded = (text if used.all() else text.filter(used)).dictionary_encode().combine_chunks()
+    text = text if used.all() else text.filter(used)
+    # Labels come in long runs, so only the first of each is looked up.
+    starts = np.flatnonzero(np.concatenate([[True], mask(pc.not_equal(text[1:], text[:-1]))]))
+    starts = starts if len(starts) < len(text) / 8 else np.arange(len(text))
+    encoded = (text.take(starts) if len(starts) < len(text) else text).dictionary_encode().combine_chunks()
     _check_count(role, len(encoded.dictionary))
-    codes, names = encoded.indices.to_numpy(), [tidy(label) for label in encoded.dictionary.to_pylist()]
+    codes = spread(encoded.indices.to_numpy(), starts, len(text))
+    names = [tidy(label) for label in encoded.dictionary.to_pylist()]
     for code, label in enumerate(names):
         if not label or "\n" in label or len(label) > limits.LABEL_LENGTH:
             rows = np.flatnonzero(used)[codes == code]
-            fault = f"{quoted(label)} is too long for a label" if label else f"the {role} is empty"
+            fault = f"{quoted(label)} is too long for a label, or spans lines" if label else f"the {role} is empty"
             raise InputError(
                 f"{joined.place(rows[0])}, column {quoted(name)}: {fault}{others(len(rows))}. "
                 "Give every trial its label, or leave such rows out with data.keep."
@@ -67,7 +76,7 @@ def _column(joined: Joined, role: str, name: str, used: np.ndarray) -> tuple[np.
     if alike := _alike(dict.fromkeys(names), _without_zeros):
         joined.request.notices.append(f"{listed(alike)} look alike, but were read as different {role}s.")
     renumbered, distinct = pd.factorize(np.array(names, object))
-    return renumbered[codes], list(distinct)
+    return codes if len(distinct) == len(names) else renumbered[codes], list(distinct)
 
 
 def _without_zeros(label: str) -> str:

@@ -1,9 +1,11 @@
 """Mistakes that would give a believable, wrong regression index.
 
-Each test marks rows or describes what it found. `study.py` decides, from the settings, what follows.
+Each test marks rows or describes what it found. `guards.py` decides, from the settings, what follows.
 """
 
 import numpy as np
+
+from percept.data.groups import Groups
 
 WILD = 3
 """A response above this many times the largest stimulus is wild. Real data sets peak at 2.2."""
@@ -11,19 +13,19 @@ _PERIODS = {"180": 180.0, "360": 360.0, "3.14159265": np.pi, "6.28318531": 2 * n
 _NINES = (99.0, 999.0, 9999.0, 99999.0)
 
 
-def group_means(group: np.ndarray, values: np.ndarray) -> np.ndarray:
-    return np.bincount(group, values) / np.maximum(np.bincount(group), 1)
+def sizes(values: np.ndarray) -> np.ndarray:
+    return values if values.min() >= 0 else np.abs(values)
 
 
-def placeholders(cell: np.ndarray, stimulus: np.ndarray, typed: np.ndarray, factor: float) -> list[float]:
+def placeholders(cells: Groups, stimulus: np.ndarray, typed: np.ndarray, factor: float) -> list[float]:
     """The responses, as typed, that are codes for "no answer": zero, or a value far outside the stimuli.
 
     A real zero, or a real 99 at the end of a slider, answers the stimuli that are near it. A code does not.
     """
     low, high = stimulus.min() / factor, stimulus.max() / factor
     reach = max(abs(low), abs(high))
-    far = (np.abs(typed) > WILD * reach) | ((typed < 0) & (low > 0))
-    if far.mean() > 0.5 and len(np.unique(typed[far][:100])) > 3:
+    far = (typed > WILD * reach) | (typed < (0 if low > 0 else -WILD * reach))
+    if np.count_nonzero(far) > len(far) / 2 and len(np.unique(typed[far][:100])) > 3:
         return []  # other units
     values, counts = np.unique(typed[far], return_counts=True)
     common = np.argsort(-counts)[:10]
@@ -31,10 +33,10 @@ def placeholders(cell: np.ndarray, stimulus: np.ndarray, typed: np.ndarray, fact
     found = []
     for code in dict.fromkeys([0.0, *codes, *(nines for nines in _NINES if nines > 1.25 * high)]):
         rows = typed == code
-        if rows.sum() < 3 or (share := group_means(cell, rows).max()) < (0.2 if low <= code <= high else 0.02):
+        if np.count_nonzero(rows) < 3 or (share := cells.means(rows).max()) < (0.2 if low <= code <= high else 0.02):
             continue
         distance = np.abs(stimulus / factor - code)
-        distant = distance > group_means(cell, distance)[cell]
+        distant = distance > cells.means(distance)[cells.codes]
         # A slider that stops at zero also piles up, but then many more answers lie just above it.
         nearby = (typed != code) & (np.abs(typed - code) <= max(abs(code - np.clip(code, low, high)) / 2, reach / 5))
         if distant[rows].mean() >= 0.25 or share == 1 or rows.sum() > 3 * nearby.sum() + 3 * (low <= code):
@@ -44,10 +46,10 @@ def placeholders(cell: np.ndarray, stimulus: np.ndarray, typed: np.ndarray, fact
 
 def wild_stimuli(stimulus: np.ndarray) -> np.ndarray:
     """The few largest stimuli, if a wide gap parts them from all others."""
-    if len(stimulus) < 10:
-        return np.zeros(len(stimulus), bool)
-    size = np.abs(stimulus)
+    size = sizes(stimulus)
     count = 2 + len(size) // 200
+    if len(size) < 10 or np.count_nonzero(size >= size.max() / WILD) >= count:
+        return np.zeros(len(size), bool)
     top = np.sort(np.partition(size, -count)[-count:])
     gaps = (top[1:] > WILD * top[:-1]) & (top[:-1] > 0)
     return size > (top[gaps.argmax()] if gaps.any() else np.inf)
@@ -57,7 +59,7 @@ def unit_ratio(stimulus: np.ndarray, response: np.ndarray) -> float | None:
     """How much larger the responses are than the stimuli, if that is more than any bias explains."""
     # Inches are 2.54 cm. Signed answers shrink toward zero, so they get more room.
     limit = 2.25 if stimulus.min() >= 0 else 6
-    stimulus, response = np.abs(stimulus), np.abs(response)
+    stimulus, response = sizes(stimulus), sizes(response)
     with np.errstate(all="ignore"):
         if not _beyond(response.mean() / stimulus.mean(), limit):
             return None
@@ -65,24 +67,27 @@ def unit_ratio(stimulus: np.ndarray, response: np.ndarray) -> float | None:
     return float(ratio) if _beyond(ratio, limit) else None
 
 
-def group_in_other_units(group: np.ndarray, stimulus: np.ndarray, response: np.ndarray) -> tuple[int, float] | None:
+def group_in_other_units(groups: Groups, stimulus: np.ndarray, response: np.ndarray) -> tuple[int, float] | None:
     """A row of the first cell or file whose responses are far off its stimuli, and their ratio."""
     with np.errstate(all="ignore"):
-        ratios = np.bincount(group, np.abs(response)) / np.bincount(group, np.abs(stimulus))
-    for suspect in np.flatnonzero(_beyond(ratios, 5) & (np.bincount(group) >= 3))[:100]:
-        rows = group == suspect
+        ratios = groups.means(sizes(response)) / groups.means(sizes(stimulus))
+    for suspect in np.flatnonzero(_beyond(ratios, 5) & (groups.sizes >= 3))[:100]:
+        rows = groups.codes == suspect
         if ratio := unit_ratio(stimulus[rows], response[rows]):
-            return int(rows.argmax()), ratio
+            return groups.first_row(suspect), ratio
     return None
 
 
-def groups_far_apart(group: np.ndarray, stimulus: np.ndarray) -> tuple[int, int, float] | None:
+def groups_far_apart(groups: Groups, stimulus: np.ndarray) -> tuple[int, int, float] | None:
     """Rows of two cells or files whose stimuli differ as seconds do from milliseconds, and their ratio."""
-    sizes = group_means(group, np.abs(stimulus))
-    sizes[(np.bincount(group) < 3) | (sizes == 0)] = np.nan
-    if np.isnan(sizes).all() or (ratio := np.nanmax(sizes) / np.nanmin(sizes)) < 50:
+    means = groups.means(sizes(stimulus))
+    means[(groups.sizes < 3) | (means == 0)] = np.nan
+    if np.isnan(means).all() or (ratio := np.nanmax(means) / np.nanmin(means)) < 50:
         return None
-    return int((group == np.nanargmax(sizes)).argmax()), int((group == np.nanargmin(sizes)).argmax()), ratio
+    large, small = np.nanargmax(means), np.nanargmin(means)
+    if np.median(sizes(stimulus[groups.codes == large])) < 25 * means[small]:
+        return None  # one wild stimulus
+    return groups.first_row(large), groups.first_row(small), ratio
 
 
 def _beyond(ratio: np.ndarray, limit: float) -> np.ndarray:

@@ -27,25 +27,53 @@ def is_missing(text: pa.ChunkedArray, codes: tuple[str, ...] = ()) -> np.ndarray
 
 def parse_numbers(text: pa.ChunkedArray, decimal: str | None, place: Callable[[int], str]) -> np.ndarray:
     """One column of one file. Whatever is not a finite number becomes NaN."""
-    values = _cast(text)
-    # Among plain numbers, only the 1.250 that stands beside 800 is in doubt.
-    if values is None or decimal == "comma" or (not decimal and _may_be_thousands(text, values)):
+    # Nearly every column shows its decimal mark at once, and then needs only a cast.
+    shown = [mark for mark in ".," if _is_decimal_mark(text[:100], mark)]
+    values = _cast(_pointed(text) if shown == [","] else text)
+    if shown == [","]:
+        in_doubt = values is not None and _holds(text, ".")
+    else:  # among plain numbers, only the 1.250 that stands beside 800
+        in_doubt = not shown and decimal != "point" and _holds(text, ".")
+    if values is None or in_doubt:
         text = pc.utf8_trim_whitespace(text)
         for mark in _thousands_marks(text, decimal, place):
             text = pc.replace_substring(text, mark, "")
         values = _parse_any(text)
+    if np.fmin.reduce(values, initial=0) >= -limits.MAGNITUDE and np.fmax.reduce(values, initial=0) <= limits.MAGNITUDE:
+        return values
     return np.where(np.abs(values) <= limits.MAGNITUDE, values, np.nan)
 
 
 def _cast(text: pa.ChunkedArray) -> np.ndarray | None:
+    """The numbers, if all values are plain numbers or plain gaps."""
+
+    def cast(chunk: pa.Array) -> pa.Array:
+        try:
+            return chunk.cast(pa.float64())
+        except pa.ArrowInvalid:
+            return pc.if_else(pc.is_in(chunk, pa.array(["", "NA"])), None, chunk).cast(pa.float64())
+
     try:
-        return text.cast(pa.float64()).to_numpy()
+        return pa.chunked_array(list(map(cast, text.chunks)), pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         return None
 
 
-def _may_be_thousands(text: pa.ChunkedArray, values: np.ndarray) -> bool:
-    return bool((np.abs(values) >= 100).any()) and not _is_decimal_mark(text[:100], ".")
+def _bytes(chunk: pa.Array) -> np.ndarray:
+    """All characters behind a chunk. Working on these is ten times quicker than working value by value."""
+    return np.frombuffer(chunk.buffers()[2] or b"", np.uint8)
+
+
+def _holds(text: pa.ChunkedArray, mark: str) -> bool:
+    return any((_bytes(chunk) == ord(mark)).any() for chunk in text.chunks)
+
+
+def _pointed(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    def replace(chunk: pa.Array) -> pa.Array:
+        characters = pa.py_buffer(_bytes(chunk).tobytes().replace(b",", b"."))
+        return pa.Array.from_buffers(pa.string(), len(chunk), [*chunk.buffers()[:2], characters], offset=chunk.offset)
+
+    return pa.chunked_array(list(map(replace, text.chunks)), pa.string())
 
 
 def _grouped(mark: str) -> str:
@@ -82,9 +110,8 @@ def _thousands_marks(text: pa.ChunkedArray, decimal: str | None, place: Callable
 
 
 def _parse_any(text: pa.ChunkedArray) -> np.ndarray:
-    pointed = pc.replace_substring(text, ",", ".")
-    filled = pc.if_else(pc.is_in(pointed, pa.array(["", "NA"])), "nan", pointed)
-    if (values := _cast(filled)) is not None:
+    pointed = _pointed(text)
+    if (values := _cast(pointed)) is not None:
         return values
     plain = pc.match_substring_regex(pointed, _PLAIN)
     values = pc.if_else(plain, pointed, "nan").cast(pa.float64()).to_numpy().copy()

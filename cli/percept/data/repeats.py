@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from percept.data.groups import Groups, run_starts, spread
 from percept.data.header import folded
 from percept.data.joined import Joined
 from percept.errors import InputError
@@ -19,14 +20,16 @@ from percept.report.content import counted
 _WINDOW = 8
 _SURPRISE = 35.0
 """Minus the log of the chance below which a repeated stretch of rows is no accident."""
-_ODD = np.uint64(0x9E3779B97F4A7C15)
+_ODD, _OTHER_ODD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 
 
-def refuse_repeats(joined: Joined, rows: np.ndarray, labels: Sequence[np.ndarray]) -> None:
-    """`rows` are the used rows, and `labels` the codes of their labels."""
+def refuse_repeats(
+    joined: Joined, rows: np.ndarray, labels: Sequence[np.ndarray], numbers: Sequence[np.ndarray]
+) -> None:
+    """`rows` are the used rows, with the codes of their labels and their numbers."""
     request = joined.request
     # Single precision, because a spreadsheet's copy of a file keeps fewer digits.
-    *design, measured = (joined.numbers(name)[rows].astype("f4").view("u4") for name in request.numbers.values())
+    *design, measured = (values.astype("f4").view("u4") for values in numbers)
     mapped = {folded(name) for names in (*request.labels.values(), request.numbers.values()) for name in names}
     rest = [column for name, column in joined.shared.items() if name not in mapped]
     if len({source.typed for source in joined.sources}) > 1:
@@ -34,10 +37,12 @@ def refuse_repeats(joined: Joined, rows: np.ndarray, labels: Sequence[np.ndarray
     if len(joined.sources) > 1:
         _refuse_copied_file(joined, rows, _mix([*design, measured]), rest)
 
-    group = _mix([np.zeros(len(rows), np.uint8), *labels])
+    labels = labels or [np.zeros(len(rows), np.uint8)]
+    starts = run_starts(*labels)
+    group = spread(pd.factorize(_mix(codes[starts] for codes in labels))[0], starts, len(rows))
     setting = _mix([group, *design])
-    whole, has_twins = _refine(_mix([setting, measured]), rows, rest)
-    if not has_twins:
+    whole, may_have_twins = _refine(_mix([setting, measured]), rows, rest)
+    if not may_have_twins:
         return
     repeated = _stretch(whole, setting, group)
     if repeated is None and any(map(_counts_up, rest)):
@@ -64,9 +69,6 @@ def _mix(columns: Iterable[np.ndarray]) -> np.ndarray:
     first, *more = columns
     key = first.astype(np.uint64)
     for column in more:
-        key += _ODD
-        key *= _ODD
-        key ^= key >> np.uint64(29)
         key *= _ODD
         np.add(key, column, out=key, dtype=np.uint64, casting="unsafe")
     return key
@@ -78,7 +80,9 @@ def _any_equal(key: np.ndarray) -> bool:
 
 
 def _refine(key: np.ndarray, rows: np.ndarray, rest: Sequence[pa.ChunkedArray]) -> tuple[np.ndarray, bool]:
-    """Extend a key to the unmapped columns, looking only at rows that still have a twin. Say if any does."""
+    """Extend a key to the unmapped columns, looking only at rows that still have a twin. Say if any may."""
+    if not rest:
+        return key, True
     key, twins = key.copy(), np.arange(len(key))
     for column in sorted(rest, key=lambda column: -len(column[:1000].unique())):
         if not _any_equal(key[twins]):
@@ -114,19 +118,23 @@ def _classes(key: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return codes, np.diff(np.maximum.accumulate(codes), prepend=-1) > 0
 
 
-def _stretch(whole: np.ndarray, setting: np.ndarray, group: np.ndarray) -> tuple[int, int, int] | None:
+def _stretch(whole: np.ndarray, setting: np.ndarray, cell: np.ndarray) -> tuple[int, int, int] | None:
     """A run of rows that comes again in the same order, and is too varied to do so by chance."""
-    windows = whole
-    for shift in (1, 2, 4):  # doubling up to _WINDOW
-        windows = _mix([windows[:-shift], windows[shift:]])
-    if not _any_equal(windows):
+    if len(whole) <= _WINDOW:
+        return None
+    windows = whole[: 1 - _WINDOW].copy()
+    for shift in range(1, _WINDOW):
+        windows *= _OTHER_ODD
+        windows += whole[shift:][: len(windows)]
+    # In a huge table, look first at an eighth of the windows. They are chosen by content, so a copy keeps them.
+    if not _any_equal(windows.compress(windows < 2**61) if len(windows) > 200_000 else windows):
         return None
     codes, is_first = _classes(windows)
     lag = np.arange(len(windows)) - np.flatnonzero(is_first)[codes]
     starts = np.flatnonzero(np.diff(lag, prepend=-1))
     ends = np.append(starts[1:], len(lag)) + _WINDOW - 1
 
-    (row, _), (level, new_level), (cell, _) = map(_classes, (whole, setting, group))
+    (row, _), (level, new_level) = _classes(whole), _classes(setting)
     share = np.bincount(row)[row] / np.bincount(level)[level]
     # The order of a few stimuli may be fixed by design, so only the answers count. Continuous ones count too.
     levels = np.bincount(cell, new_level)[cell]
@@ -154,12 +162,10 @@ def _numbered_twins(whole: np.ndarray, without_answer: np.ndarray) -> tuple[int,
     return again, int((codes == codes[again]).argmax()), int((~is_first).sum())
 
 
-def _all_paired(whole: np.ndarray, setting: np.ndarray, group: np.ndarray) -> tuple[int, int, int] | None:
+def _all_paired(whole: np.ndarray, setting: np.ndarray, cell: np.ndarray) -> tuple[int, int, int] | None:
     """Groups in which every row comes an even number of times, in any order."""
-    cell, _ = _classes(group)
     # Pairs cancel under XOR, which rules out most groups without counting anything.
-    unpaired = np.zeros(cell.max() + 1, np.uint64)
-    np.bitwise_xor.at(unpaired, cell, _mix([whole, whole]))
+    unpaired = Groups(cell).reduce(np.bitwise_xor, whole * _OTHER_ODD)
     if unpaired.all():
         return None
     row, new_row = _classes(whole)

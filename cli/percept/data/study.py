@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from percept.data import limits
+from percept.data.groups import Groups, run_starts, spread
 from percept.data.guards import Screening
 from percept.data.labels import natural_order
 from percept.data.settings import TrialSettings
@@ -41,7 +42,7 @@ def read_study(settings: TrialSettings) -> Study:
     cell, pairs = _pair(table.coded["subject"].array, table.coded["condition"].array)
     limits.check("cells (subjects in conditions)", len(pairs), limits.CELLS, "Check data.columns.")
     left = Screening(table, cell, settings)
-    study = _study(left.cell, pairs, left.stimulus, left.response)
+    study = _study(left.cells, pairs, left.stimulus, left.response)
     if len(small := study.cells[study.cells["trials"] < _FEW_TRIALS]):
         left.notices.append(
             f"The index is unreliable in {counted(len(small), 'cell')} with fewer than {_FEW_TRIALS} trials, "
@@ -53,24 +54,25 @@ def read_study(settings: TrialSettings) -> Study:
 def study_from_trials(frame: pd.DataFrame) -> Study:
     """Group trials that are known to be sound. The order of cells does not depend on that of the rows."""
     cell, pairs = _pair(*(pd.Categorical(frame[role].astype(str)) for role in ("subject", "condition")))
-    return _study(cell, pairs, frame["stimulus"].to_numpy(float), frame["response"].to_numpy(float))
+    return _study(Groups(cell), pairs, frame["stimulus"].to_numpy(float), frame["response"].to_numpy(float))
 
 
 def _pair(subject: pd.Categorical, condition: pd.Categorical) -> tuple[np.ndarray, pd.DataFrame]:
     """Number each pair of labels as it first appears."""
     width = len(condition.categories)
-    cell, pairs = pd.factorize(subject.codes.astype(np.int64) * width + condition.codes)
+    starts = run_starts(subject.codes, condition.codes)
+    cell, pairs = pd.factorize(subject.codes[starts].astype(np.int64) * width + condition.codes[starts])
     labels = {"subject": subject.categories[pairs // width], "condition": condition.categories[pairs % width]}
-    return cell, pd.DataFrame(labels, dtype=str)
+    return spread(cell, starts, len(subject)), pd.DataFrame(labels, dtype=str)
 
 
-def _study(cell: np.ndarray, pairs: pd.DataFrame, stimulus: np.ndarray, response: np.ndarray) -> Study:
-    counts = np.bincount(cell, minlength=len(pairs))
+def _study(groups: Groups, pairs: pd.DataFrame, stimulus: np.ndarray, response: np.ndarray) -> Study:
+    counts = groups.sizes.astype(np.int64)
     keys = [tuple(map(natural_order, pair)) for pair in pairs.to_numpy()]
     order = sorted(np.flatnonzero(counts), key=keys.__getitem__)
     rank = np.zeros(len(pairs), np.int64)
     rank[order] = np.arange(len(order))
-    cell, cells = rank[cell], pairs.iloc[order].reset_index(drop=True)
+    cell, cells = rank[groups.codes], pairs.iloc[order].reset_index(drop=True)
     labels = {role: cells[role].array.take(cell) for role in cells}
     trials = pd.DataFrame({**labels, "stimulus": stimulus, "response": response, "cell": cell}, copy=False)
     indices = regression_index(cell, stimulus, response)

@@ -62,18 +62,19 @@ def read_table(
         raise InputError(f"No data are left in {settings.path.name}. {detail}")
 
     named = {role: read_labels(joined, role, selection.used) for role in labels}
+    chosen = slice(None) if len(rows) == len(joined) else rows
+    measured = {role: joined.numbers(name)[chosen] for role, name in numbers.items()}
     if settings.duplicates == "stop":
-        refuse_repeats(joined, rows, [label.codes for label in named.values()])
+        refuse_repeats(joined, rows, [label.codes for label in named.values()], list(measured.values()))
     counts = np.diff(np.searchsorted(rows, joined.starts))
     if unused := [source.name for source, count in zip(joined.sources, counts, strict=True) if not count]:
         request.notices.append(f"No row was used from {listed(unused, 5)}.")
-    measured = {role: joined.numbers(name)[rows] for role, name in numbers.items()}
     return Table(
         pd.DataFrame(named | measured, copy=False),
         dict(selection.dropped),
         files,
         list(dict.fromkeys(request.notices)),
-        np.repeat(np.arange(len(counts)), counts),
+        np.repeat(np.arange(len(counts), dtype=np.int32), counts),
         lambda row: joined.place(rows[row]),
     )
 
