@@ -1,0 +1,154 @@
+import csv
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.cli.data.samples import assert_reads_as, read, refusal, trials
+
+FRAME = trials()
+CLEAN = FRAME.to_csv(index=False)
+HEADER, *ROWS = CLEAN.splitlines()
+
+
+def lines(*parts):
+    return "\n".join(parts) + "\n"
+
+
+FORMS = {
+    "decimal commas": FRAME.to_csv(index=False, sep=";", decimal=","),
+    "quoted decimal commas": FRAME.to_csv(index=False, decimal=","),
+    "tabs": FRAME.to_csv(index=False, sep="\t"),
+    "aligned with spaces": FRAME.to_string(index=False),
+    "byte-order mark and quotes": "\ufeff" + FRAME.to_csv(index=False, quoting=csv.QUOTE_ALL),
+    "spaces before quotes": FRAME.to_csv(index=False, quoting=csv.QUOTE_ALL).replace(",", ", "),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "no last newline": CLEAN.rstrip(),
+    "titles": lines("sep=,", '"Study 2\nby subject; final"', "", HEADER, *ROWS),
+    "empty rows": lines("", HEADER, "", *ROWS[:9], ",,,", "  ", *ROWS[9:], "", ""),
+    "padded header": lines(" Subject , CONDITION,Stimulus\xa0,response ", *ROWS),
+    "padded values": CLEAN.replace(",", " , "),
+    "index column": FRAME.to_csv(),
+    "row names": lines(HEADER.replace(",", "\t"), *FRAME.to_csv(sep="\t", header=False).splitlines()),
+    "trailing separators": CLEAN.replace("\n", ",,\n"),
+    "trailing separators below the header": lines(HEADER, *(row + "," for row in ROWS)),
+    "lists of one": FRAME.assign(response=FRAME.response.map("[{}]".format)).to_csv(index=False),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_an_everyday_form_reads_like_the_clean_file(form):
+    study = read(FORMS[form])
+    assert_reads_as(study, FRAME)
+    assert not study.dropped
+
+
+@given(
+    separator=st.sampled_from(",;\t|"),
+    decimal=st.sampled_from(".,"),
+    newline=st.sampled_from(["\n", "\r\n"]),
+    order=st.permutations(list(FRAME)),
+    label=st.text("ab7 ,;\"'/<=é\t", min_size=1).filter(lambda text: text == text.strip()),
+)
+def test_any_dialect_keeps_labels_and_numbers(tmp_path_factory, separator, decimal, newline, order, label):
+    frame = FRAME.replace({"condition": {"touch": label}})
+    text = frame[order].to_csv(index=False, sep=separator, decimal=decimal, lineterminator=newline)
+    assert_reads_as(read(text, tmp_path_factory.mktemp("dialect") / "trials.csv"), frame)
+
+
+@pytest.mark.parametrize(
+    ("form", "decimal"), [("{:,.0f}", "point"), ("{:,.2f}", None), ("{:_.0f}", None), ("{:.3e}", None)]
+)
+def test_thousands_are_read_or_asked_about(form, decimal):
+    frame = trials((600, 900, 1200, 1500), decimals=0)
+    text = frame.assign(response=frame.response.map(form.format)).to_csv(index=False).replace("_", "\xa0")
+    assert_reads_as(read(text, decimal=decimal), frame)
+    if decimal:
+        assert "data.decimal" in refusal(text)
+        swapped = frame.assign(response=frame.response.map(form.format).str.replace(",", ".")).to_csv(sep=";")
+        assert "data.decimal" in refusal(swapped)
+        assert_reads_as(read(swapped, decimal="comma"), frame)
+
+
+def test_instruction_rows_and_repeated_headers_are_counted():
+    study = read(lines(HEADER, "007,,,", "007,,,space", *ROWS[:40], HEADER, *ROWS[40:], "007,touch,15,None"))
+    assert_reads_as(study, FRAME)
+    assert study.dropped == {"not a trial (no stimulus)": 2, "repeated header": 1, "no response": 1}
+
+
+def test_jspsych_screens_are_not_trials_even_when_a_button_was_pressed():
+    screen = {"subject": "007", "stimulus": "<p>Ready,\nsteady</p>", "response": 0, "trial_type": "html-button"}
+    study = read(pd.concat([pd.DataFrame([screen]), FRAME.assign(trial_type="slider")]))
+    assert_reads_as(study, FRAME)
+    assert study.dropped == {"not a trial (no stimulus)": 1}
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("007,touch,15,about 12", "row 4, column 'response': 'about 12'"),
+        ("007,touch,15,inf", "row 4, column 'response': 'inf'"),
+        ("007,touch,15 cm,12 cm", "row 4, column 'stimulus'"),
+        ("007,touch,,12", "row 4 has a response but no stimulus"),
+        (",touch,15,12", "row 4, column 'subject'"),
+        ("007,touch,15,12,5", "row 4 has 5 fields"),
+        ('007,touch,15,"12', "row 4 opens a quote"),
+        ("subject,condition,response,stimulus", "row 4 is a second header"),
+        ("condition,subject,stimulus,response", "row 4 is a second header"),
+    ],
+)
+def test_a_faulty_row_is_named(row, cause):
+    assert cause in refusal(lines(HEADER, ROWS[0], "", row, *ROWS[1:]))
+
+
+def test_a_header_that_was_sorted_into_the_data_loses_no_rows():
+    assert "row 1 looks like data" in refusal(lines(*ROWS[:5], HEADER, *ROWS[5:]))
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_other_encodings_are_asked_for(encoding):
+    content = lines("A title", CLEAN).encode(encoding)
+    assert "data.encoding" in refusal(content)
+    assert_reads_as(read(content, encoding=encoding), FRAME)
+
+
+def test_columns_by_position():
+    assert "header: false" in refusal(lines(*ROWS))
+    columns = {"subject": 1, "condition": 2, "stimulus": 3, "response": 4}
+    assert_reads_as(read(lines(*ROWS), header=False, columns=columns), FRAME)
+
+
+def test_parquet():
+    FRAME.astype({"condition": "category"}).to_parquet("trials.parquet")
+    assert_reads_as(read(None, "trials.parquet"), FRAME)
+    assert "Parquet" in refusal(CLEAN, "text.parquet")
+
+
+def test_a_workbook_asks_for_a_sheet_only_where_several_hold_data():
+    with pd.ExcelWriter("one.xlsx") as book:
+        pd.DataFrame({"notes": ["pilot"]}).to_excel(book, sheet_name="notes")
+        FRAME.to_excel(book, sheet_name="all", index=False, startrow=2, startcol=1)
+    assert_reads_as(read(None, "one.xlsx"), FRAME)
+    frame = FRAME.replace("Vis/Mix", "sight")
+    with pd.ExcelWriter("two.xlsx") as book:
+        for condition, part in frame.groupby("condition"):
+            part.drop(columns="condition").to_excel(book, sheet_name=condition, index=False)
+    assert "'sight', 'touch'. Set data.sheet" in refusal(None, "two.xlsx")
+    assert_reads_as(read(None, "two.xlsx", sheet=["sight", "touch"], columns={"condition": "sheet"}), frame)
+
+
+def test_a_folder_is_joined_by_column_name_with_labels_from_file_names():
+    folder = Path("raw [2024]")
+    folder.mkdir()
+    for (subject, part), separator in zip(FRAME.groupby("subject"), ",;\t", strict=True):
+        shuffled = part.drop(columns="subject").sample(frac=1, axis=1, random_state=ord(separator))
+        shuffled.to_csv(folder / f"sub-{subject}_day_1.csv", sep=separator, index=False)
+    for name in (".hidden.csv", "~$open.xlsx", "session.log"):
+        (folder / name).write_text("no table")
+    for path in (folder, folder / "sub-*.csv"):
+        assert_reads_as(read(None, path, file_name="sub-{subject}_*"), FRAME)
+    assert "does not fit" in refusal(None, folder, file_name="P{subject}")
+    assert "two ways" in refusal(None, folder, file_name="sub-{subject}_{day}")

@@ -1,0 +1,131 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.cli.data.samples import assert_reads_as, read, refusal, trials
+
+FRAME = trials()
+
+
+def changed(rows, value, column="response", frame=FRAME):
+    frame = frame.copy()
+    frame.loc[rows, column] = value
+    return frame
+
+
+@pytest.mark.parametrize("factor", [1000, 10, 1 / 2.54, 0.01])
+def test_responses_in_other_units(factor):
+    frame = FRAME.assign(response=FRAME.response * factor)
+    assert "data.multiply.response" in refusal(frame)
+    assert_reads_as(read(frame, multiply={"response": 1 / factor}), FRAME)
+    assert_reads_as(read(frame, units="keep", outliers="keep"), frame)
+
+
+@pytest.mark.parametrize("columns", [["response"], ["stimulus", "response"]])
+def test_one_subject_in_other_units(columns):
+    frame = FRAME.copy()
+    frame.loc[frame.subject == "NA", columns] /= 1000
+    assert "data.units" in refusal(frame)
+
+
+@pytest.mark.parametrize("code", [0, -1, 99, 999])
+def test_a_pile_of_placeholders(code):
+    rows = FRAME.index[::9]
+    frame = changed(rows, code)
+    assert f"data.missing to [{code}]" in refusal(frame)
+    for choice in ({"missing": [code]}, {"placeholders": "drop"}):
+        study = read(frame, **choice)
+        assert_reads_as(study, FRAME.drop(rows))
+        assert list(study.dropped.values()) == [len(rows)]
+    assert_reads_as(read(frame, placeholders="keep"), frame)
+
+
+@pytest.mark.parametrize(("column", "value"), [("response", 509), ("response", -1), ("stimulus", 650)])
+def test_one_wild_value(column, value):
+    frame = changed(7, value, column)
+    assert f"row 9: the {column} {value}" in refusal(frame)
+    assert_reads_as(read(frame, outliers="drop"), FRAME.drop(7))
+    assert_reads_as(read(frame, outliers="keep"), frame)
+
+
+def test_negative_stimuli_need_an_offset():
+    frame = FRAME.assign(stimulus=FRAME.stimulus - 40, response=FRAME.response - 40)
+    assert "data.offset above 25" in refusal(frame)
+    study = read(frame, offset=40)
+    assert_reads_as(study, FRAME)
+    assert study.trials.stimulus.min() == 15
+
+
+def test_a_cell_with_one_stimulus_value():
+    frame = changed(range(20), 40, "stimulus")
+    assert "'007' in condition 'Vis/Mix' has only one stimulus value" in refusal(frame)
+    assert_reads_as(read(frame, flat_cells="drop"), FRAME[20:])
+
+
+def test_labels_that_differ_only_in_case():
+    frame = changed(FRAME.index[-20:], "Touch", "condition")
+    assert "'touch', 'Touch' differ only in case" in refusal(frame)
+    assert_reads_as(read(frame, case="merge"), FRAME)
+    assert_reads_as(read(frame, case="keep"), frame)
+
+
+@pytest.mark.parametrize("period", [180, 360, np.pi, 2 * np.pi])
+def test_wrapped_errors(period):
+    frame = trials(np.arange(12) * period / 12)
+    frame["response"] = frame.stimulus + np.random.default_rng(0).normal(0, period / 20, len(frame))
+    wrapped = frame.assign(response=frame.response % period)
+    assert f"data.period to {str(period)[:4]}" in refusal(wrapped)
+    assert_reads_as(read(wrapped, period=period), frame)
+    assert_reads_as(read(wrapped, wrapping="keep"), wrapped)
+
+
+COPIES = {
+    "pasted below": lambda frame: pd.concat([frame, frame]),
+    "each row twice": lambda frame: pd.concat([frame, frame]).sort_index(),
+    "shuffled": lambda frame: pd.concat([frame, frame]).sample(frac=1, random_state=0),
+    "one subject again": lambda frame: pd.concat([frame, frame[:40]]),
+    "one numbered trial": lambda frame: frame.assign(trial=frame.index).iloc[[*frame.index, 5]],
+}
+
+
+@pytest.mark.parametrize("decimals", [0, 2])
+@pytest.mark.parametrize("copy", COPIES)
+def test_rows_read_twice(copy, decimals):
+    frame = COPIES[copy](trials(decimals=decimals))
+    assert "data.duplicates" in refusal(frame.to_csv())
+    assert_reads_as(read(frame, duplicates="keep"), frame)
+
+
+@pytest.mark.parametrize("name", ["a copy.csv", "b.xlsx"])
+def test_a_copied_file_is_noticed_though_its_name_makes_it_another_subject(name):
+    Path("raw").mkdir()
+    part = FRAME[:40].drop(columns="subject")
+    part.to_csv("raw/a.csv", index=False)
+    (part.to_excel if name.endswith("xlsx") else part.to_csv)(f"raw/{name}", index=False)
+    assert "has the same rows as" in refusal(None, "raw", file_name="{subject}")
+
+
+@settings(max_examples=60)
+@given(
+    seed=st.integers(0, 999),
+    levels=st.sampled_from([range(1, 10), range(2, 6), range(10, 101, 10), range(20, 181, 20), range(0, 11)]),
+    repeats=st.sampled_from([2, 6, 40]),
+    noise=st.sampled_from([0.03, 0.08, 0.15]),
+    order=st.sampled_from(["shuffled", "fixed", "sorted"]),
+    numbered=st.booleans(),
+)
+def test_no_guard_fires_on_whole_number_answers(tmp_path_factory, seed, levels, repeats, noise, order, numbered):
+    frame = trials(levels, repeats, seed=seed)
+    if order == "fixed":
+        frame["stimulus"] = np.resize(levels, len(frame))
+    scatter = np.random.default_rng(seed).normal(0, noise * max(levels), len(frame))
+    frame["response"] = (0.85 * frame.stimulus + 0.15 * np.mean(levels) + scatter).round().clip(0)
+    if order == "sorted":
+        frame = frame.sort_values(list(frame))
+    if numbered:
+        frame["trial"] = np.arange(len(frame)) % (2 * len(levels))
+    assert_reads_as(read(frame, tmp_path_factory.mktemp("whole") / "trials.csv"), frame)
