@@ -1,5 +1,6 @@
 """The `percept` program."""
 
+import gc
 import os
 import sys
 
@@ -10,6 +11,8 @@ def main() -> None:
     end_promptly_on_signals()
     # A run uses one BLAS thread, so do not start the others.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and drawing make many long-lived objects, which the collector would otherwise keep visiting.
+    gc.set_threshold(200_000)
     try:
         from percept.commands.app import app
 

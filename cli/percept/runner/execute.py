@@ -13,7 +13,6 @@ from percept.report.page import import_drawing_libraries, write_report
 from percept.runner.checkpoint import Checkpoint
 from percept.runner.contract import Results
 from percept.runner.directory import LOCK, resume_command
-from percept.runner.grid_results import join_points
 from percept.runner.interruption import resume_commands
 from percept.runner.job import Job, Options
 from percept.runner.progress import progress
@@ -78,6 +77,8 @@ def compute(job: Job, record: Record, workers: Workers, options: Options) -> Res
 
 
 def _compute_grid(job: Job, record: Record, workers: Workers, options: Options) -> Results:
+    from percept.runner.grid_results import join_points
+
     finished = {int(run.path.name) - 1: run for run in Run(record.path, record.manifest).points}
     pending = [index for index in range(len(job.plans)) if index not in finished]
     errors = {}
@@ -115,7 +116,9 @@ def _point_outcomes(
         progress(job.experiment.name, total, done, options.quiet) as advance,
         working(checkpoints, workers, advance) as outcomes,
     ):
-        import_drawing_libraries()  # Here it overlaps the first compilation, which leaves a core idle.
+        # Imports here overlap the tasks; afterwards they would leave all other cores idle.
+        job.experiment.part("tables")
+        import_drawing_libraries()
         yield from ((point, []) for point in pending if not job.plans[point].tasks)
         for index, outcome in outcomes:
             point, number = places[index]
