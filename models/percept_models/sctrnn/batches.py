@@ -47,9 +47,9 @@ def _padded(values: np.ndarray, unit: int) -> np.ndarray:
 
 def stratify(trials: Trials, batch: int, block: int) -> Strata:
     """`batch` is at most the number of trials."""
-    order = np.lexsort((trials.stimulus, trials.cell))
-    edges = np.arange(batch + 1, dtype=np.int32)
+    order, edges = np.arange(len(trials.cell)), np.arange(batch + 1, dtype=np.int32)
     if batch < len(order):
+        order = np.lexsort((trials.stimulus, trials.cell))
         # A cell gets strata by the root of its size, or the small cells of an uneven study would hardly be seen.
         share = np.cumsum(np.bincount(trials.cell)[trials.cell[order]] ** -0.5)
         edges[1:] = np.searchsorted(share / share[-1], edges[1:] / batch) + 1

@@ -1,5 +1,6 @@
 """Train networks in chunks of about a second."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -47,6 +48,8 @@ class State(NamedTuple):
 
 
 class Chunk(NamedTuple):
+    """`length` steps from step `first`. `rates` is padded, so that all chunks share a compiled kernel."""
+
     first: int
     length: int
     rates: Float[AnyArray, " step"]
@@ -146,7 +149,7 @@ class Training:
                 self._generator(identity, 1), self._generator(identity, 2 + first), self._block
             )
         )
-        shared = self._strata, Constants._make(map(float, self.constants)), span
+        shared = stratify(self.trials, self._batch, self._block), Constants._make(map(float, self.constants)), span
         progress = _train_group(self.recipe.name, shared, (state.network, state.moments, random))
         network, moments, losses = jax.device_get(progress)
         point = step[:count] * min(CURVE_POINTS, self.steps) // self.steps
@@ -178,16 +181,14 @@ class Training:
     def _chunk_steps(self) -> int:
         weights = (max(self.units, 25) + 2) ** 2
         optimiser = 48 + self.cells / 4  # In trials that take as long.
-        return int(np.clip(CHUNK_WORK / (weights * (self._batch + optimiser)), 1, LONGEST_CHUNK))
-
-    @cached_property
-    def _strata(self) -> Strata:
-        return stratify(self.trials, self._batch, self._block)
+        longest = LONGEST_CHUNK if group_width() == 1 else 512  # On a GPU, launches set the pace of small steps.
+        return int(np.clip(CHUNK_WORK / (weights * (self._batch + optimiser)), 1, longest))
 
     def _generator(self, identity: tuple[int, ...], stream: int) -> np.random.Generator:
+        """Stream 0 draws the start, 1 the order of the trials, and 2 + s the noise of the chunk from step s."""
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=(*identity, stream, len(identity))))
 
-    def _for_group(self, make: Any) -> Any:
+    def _for_group(self, make: Callable[[tuple[int, ...]], Any]) -> Any:
         """Stack what `make` gives for each identity. A short group is filled up, to keep the rounding the same."""
         members = [make(identity) for identity in self.identities]
         members += members[-1:] * (group_width() - len(members))
