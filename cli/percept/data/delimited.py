@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -50,6 +51,13 @@ def read_delimited(path: Path, name: str, request: Request) -> Source:
         with path.open(encoding=encoding) as text:
             numbered = islice(enumerate(_split(text, separator), 1), start, None)
             columns = columns_of(_evened(numbered, name, names, separator, request), len(names))
+    named = max(position for position, column in enumerate(names, 1) if column)
+    spilled = [row[named] for row in body if len(row) > named and row[named].strip()]
+    if separator == "," and spilled and all(map(str.isdigit, spilled)):
+        raise InputError(
+            f"{name} has digits in column {named + 1}, which has no name. If decimal commas have split its numbers, "
+            "save it with semicolons between the fields; if not, name that column."
+        )
     return Source(name, names, columns[: len(names)], start + 1)
 
 
@@ -134,11 +142,13 @@ def _evened(
         if len(row) != width:
             is_data = sum(map(looks_numeric, row)) >= len(request.numbers) - 1 and row[0][:1] != "#"
             too_long = any(cell.strip() for cell in row[width:])
-            if is_data and (too_long or (separator == " " and len(row) < named)):
+            other_separator = len(row) == 1 and max(map(row[0].count, "\t;,")) >= named - 1
+            holds_numbers = other_separator and sum(map(looks_numeric, re.split("[\t;,]", row[0]))) >= 2
+            if holds_numbers or (is_data and (too_long or (separator == " " and len(row) < named))):
                 raise InputError(
-                    f"{name}, row {number} has {len(row)} fields where {named} are expected: "
-                    f"{quoted(separator.join(row))}. Put quotes around a value that holds {separator!r}, "
-                    "and write NA for one that is missing."
+                    f"{name}, row {number} has {counted(len(row), 'field')} where {named} are expected: "
+                    f"{quoted(separator.join(row))}. Part the fields with {separator!r} throughout, put quotes "
+                    "around a value that holds it, and write NA for a missing one."
                 )
             if is_data and len(row) < named:
                 short.append(number)

@@ -36,7 +36,7 @@ class Screening:
         self._offset()
         self._flat_cells()
 
-    def _where(self, row: int) -> str:
+    def _where(self, row: int | np.integer) -> str:
         return self.table.where(self.rows[row])
 
     def _cell_of(self, row: int) -> str:
@@ -58,8 +58,11 @@ class Screening:
         self.kept_codes = codes
         if not codes:
             zeros = self.typed == 0
-            if 0 < zeros.sum() < 3 and self.stimulus.min() > 0:
-                self.notices.append(f"{self._where(zeros.argmax())}: a response of 0 was kept.")
+            if zeros.any() and self.stimulus.min() > 0:
+                self.notices.append(
+                    f"{self._where(zeros.argmax())}: a response of 0 was kept{others(zeros.sum())}. If 0 means no "
+                    "answer, set data.missing to 0."
+                )
             return
         spelled = ", ".join(f"{code:g}" for code in codes)
         pile = f"{rows.sum():,} of {len(rows):,} responses are exactly {spelled}"

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from percept.data import limits
 from percept.data.groups import spread
 from percept.data.header import tidy
 from percept.data.joined import Joined
-from percept.data.numbers import mask
 from percept.data.wording import listed, others, quoted
 from percept.errors import InputError
 
@@ -49,9 +49,9 @@ def _column(joined: Joined, role: str, name: str, used: np.ndarray) -> tuple[np.
     text = joined.text(name)
     text = text if used.all() else text.filter(used)
     # Labels come in long runs, so only the first of each is looked up.
-    starts = np.flatnonzero(np.concatenate([[True], mask(pc.not_equal(text[1:], text[:-1]))]))
-    starts = starts if len(starts) < len(text) / 8 else np.arange(len(text))
-    encoded = (text.take(starts) if len(starts) < len(text) else text).dictionary_encode().combine_chunks()
+    runs = pc.run_end_encode(text).chunks
+    starts = np.cumsum(np.concatenate([[0], *(np.diff(run.run_ends.to_numpy(), prepend=0) for run in runs)]))[:-1]
+    encoded = pa.chunked_array([run.values for run in runs]).dictionary_encode().combine_chunks()
     _check_count(role, len(encoded.dictionary))
     codes = spread(encoded.indices.to_numpy(), starts, len(text))
     names = [tidy(label) for label in encoded.dictionary.to_pylist()]

@@ -33,7 +33,7 @@ def placeholders(cells: Groups, stimulus: np.ndarray, typed: np.ndarray, factor:
     found = []
     for code in dict.fromkeys([0.0, *codes, *(nines for nines in _NINES if nines > 1.25 * high)]):
         rows = typed == code
-        if np.count_nonzero(rows) < 3 or (share := cells.means(rows).max()) < (0.2 if low <= code <= high else 0.02):
+        if np.count_nonzero(rows) < 3 or (share := cells.means(rows).max()) < (0.2 if low <= code <= high else 0.002):
             continue
         distance = np.abs(stimulus / factor - code)
         distant = distance > cells.means(distance)[cells.codes]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 _QUOTED = r""""[^"]*"|'[^']*'"""
 _COLUMN = rf"(?P<column>{_QUOTED}|`[^`]*`|[^=!<>\"'`]+?)"
-_COMPARISON = re.compile(rf"{_COLUMN}\s*(?P<operator>[=!<>]=|[=<>])\s*(?P<values>{_QUOTED}|[^=!<>\"'&|]+)")
+_COMPARISON = re.compile(rf"{_COLUMN}\s*(?P<operator>[=!<>]=|[=<>])\s*(?P<values>{_QUOTED}|[^=!<>\"'&|,]+)")
 _MEMBERSHIP = re.compile(rf"{_COLUMN}\s+(?P<operator>not in|in)\s*[\[(](?P<values>.+)[\])]")
 _ITEM = re.compile(rf"{_QUOTED}|[^,\s][^,]*")
 

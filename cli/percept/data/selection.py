@@ -122,7 +122,7 @@ class Selection:
                     f"{self.joined.place(row)}: {self.joined.value(rule.column, row)} differs only in case from "
                     f"{quoted(value.text)} in data.keep. Correct the rule, or set data.case to merge or keep."
                 )
-            if not equal.any():
+            if value.text and not equal.any():
                 self.request.notices.append(
                     f"data.keep names {quoted(value.text)}, which {quoted(rule.column)} never holds."
                 )

@@ -74,9 +74,9 @@ class TrialColumns(Settings):
 class Factors(Settings):
     """Factors that bring stimuli and responses into the same unit."""
 
-    stimulus: Positive = 1.0
+    stimulus: float = Field(1.0, ge=1e-12, le=1e12)
     """Every stimulus is multiplied by this."""
-    response: Positive = 1.0
+    response: float = Field(1.0, ge=1e-12, le=1e12)
     """Every response is multiplied by this."""
 
 
@@ -89,7 +89,7 @@ class TrialSettings(TableSettings):
     """Factors that bring stimuli and responses into the same unit."""
     period: Positive | None = None
     """The full circle of a circular quantity, after `multiply`: 180 for orientation in degrees."""
-    offset: float = 0.0
+    offset: float = Field(0.0, ge=-1e12, le=1e12)
     """Added last to stimuli and responses, to make signed magnitudes positive."""
     outliers: Literal["stop", "keep", "drop"] = "stop"
     """What to do about wild values, such as a response above three times the largest stimulus."""

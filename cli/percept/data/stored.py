@@ -45,7 +45,7 @@ def read_workbook(path: Path, name: str, request: Request) -> Iterator[Source]:
                     f"{name} has no sheet {listed(unknown)}. Set data.sheet to one of {listed(book.sheet_names, 30)}."
                 )
             chosen = request.settings.sheet or book.sheet_names
-            sheets = {title: book.get_sheet_by_name(title) for title in chosen}
+            sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in chosen}
             if not request.settings.sheet:
                 sheets = _only_sheet_of_data(name, sheets)
             for title, sheet in sheets.items():

@@ -95,6 +95,7 @@ def test_jspsych_screens_are_not_trials_even_when_a_button_was_pressed():
         ("007,touch,,12", "row 4 has a response but no stimulus"),
         (",touch,15,12", "row 4, column 'subject'"),
         ("007,touch,15,12,5", "row 4 has 5 fields"),
+        ("007;touch;15;12", "row 4 has 1 field where"),
         ('007,touch,15,"12', "row 4 opens a quote"),
         ("subject,condition,response,stimulus", "row 4 is a second header"),
         ("condition,subject,stimulus,response", "row 4 is a second header"),
@@ -102,6 +103,12 @@ def test_jspsych_screens_are_not_trials_even_when_a_button_was_pressed():
 )
 def test_a_faulty_row_is_named(row, cause):
     assert cause in refusal(lines(HEADER, ROWS[0], "", row, *ROWS[1:]))
+
+
+def test_decimal_commas_that_split_a_number_are_not_read_as_a_column():
+    split = [f"007,touch,{stimulus},{stimulus},5" for stimulus in range(10, 30)]
+    assert "5 fields" in refusal(lines(HEADER, *split))
+    assert "decimal commas" in refusal(lines(HEADER + ",", *split))
 
 
 def test_a_header_that_was_sorted_into_the_data_loses_no_rows():

@@ -44,6 +44,11 @@ def test_a_pile_of_placeholders(code):
     assert_reads_as(read(frame, placeholders="keep"), frame)
 
 
+def test_a_thin_sprinkling_of_zeros_is_a_pile_too():
+    frame = trials(repeats=40)
+    assert "exactly 0" in refusal(changed(frame.index[::150], 0, frame=frame))
+
+
 @pytest.mark.parametrize(("column", "value"), [("response", 509), ("response", -1), ("stimulus", 650)])
 def test_one_wild_value(column, value):
     frame = changed(7, value, column)
