@@ -35,7 +35,8 @@ def _shares(run: Run, intervals: bool) -> Table:
     ]
     title = "Steps to a share of the observer's summed reward" + ", with 95% intervals" * intervals
     header = ["agent", *(f"{100 * share:g}%" for share in run.config.shares)]
-    return Table(title, header, rows, in_terminal=not intervals)
+    note = f"Rounded up to whole bins of {counted(run.config.bin_steps, 'step')}."
+    return Table(title, header, rows, note, in_terminal=not intervals)
 
 
 def _exact(exact: pd.DataFrame) -> Table:
@@ -53,7 +54,9 @@ def _cautions(run: Run) -> list[str]:
     config, smoothing, crossover = run.config, run.summary["smoothing_steps"], run.table("crossover")
     cautions = []
     if config.runs == 1:
-        cautions.append("One run gives no intervals, and its crossover is later than that of an average over runs.")
+        cautions.append(
+            "One run gives no intervals, and its crossover tends to be later than that of an average over runs."
+        )
     elif len(unsure := crossover.agent[crossover.step.notna() & crossover.high.isna()]):
         cautions.append(
             f"Some resamples of the runs give no crossover for {', '.join(unsure)}. Raise `steps` or `runs`."
