@@ -41,6 +41,10 @@ def with_gaps():
     return as_csv(columns | {"response": pa.array(columns["response"], mask=np.arange(TRIALS) % 50 == 0)})
 
 
+def shuffled():
+    return as_csv(pa.table(synthetic_trials(2)).take(np.random.default_rng(1).permutation(TRIALS)))
+
+
 def wide():
     generator = np.random.default_rng(1)
     times = {f"time_{number}": generator.random(TRIALS).round(4) for number in range(6)}
@@ -56,6 +60,7 @@ FORMS = {
         lambda: as_csv(synthetic_trials(2)).replace(b",", b";").replace(b".", b","),
         {"sep": ";", "decimal": ","},
     ),
+    "shuffled-rows": (shuffled, {}),
     "eleven-columns": (wide, {}),
 }
 

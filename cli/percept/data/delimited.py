@@ -19,7 +19,7 @@ from percept.report.content import counted
 
 # In order of preference: a comma may also be a decimal mark, and a space may be part of a label.
 _SEPARATORS = "\t;|, "
-_BLOCK = 1 << 21
+_HEAD_LENGTH = 4 * limits.LINE_LENGTH
 csv.field_size_limit(max(csv.field_size_limit(), limits.BYTES))  # jsPsych keeps whole pages in a field
 
 
@@ -65,14 +65,17 @@ def _scan(path: Path, name: str, encoding: str) -> tuple[list[str], int]:
     """The first lines and the number of lines. All of the file is decoded, and none of it is kept."""
     try:
         with path.open(encoding=encoding) as text:
-            block = first = last = text.read(_BLOCK)
-            lines = 0
-            while block:
+            first, last, lines = "", "", 0
+            while block := text.read(limits.LINE_LENGTH):
                 if "\0" in block:
                     raise UnicodeError
-                lines += block.count("\n")
+                ends = block.count("\n")
+                if not ends and len(block) == limits.LINE_LENGTH:
+                    limits.check(f"characters in a line of {name}", len(block) + 1, len(block), "Is it a table?")
+                if lines < HEAD_ROWS and len(first) < _HEAD_LENGTH:
+                    first += block
+                last, lines = block, lines + ends
                 limits.check(f"rows in {name}", lines - HEAD_ROWS, limits.ROWS)
-                last, block = block, text.read(_BLOCK)
     except UnicodeError:
         raise InputError(
             f"{name} is not {encoding.removesuffix('-sig').upper()} text. Set data.encoding: Excel on Windows "

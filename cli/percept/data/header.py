@@ -127,6 +127,7 @@ def _missing_columns(name: str, rows: Rows, request: Request) -> InputError:
             return InputError(f"{message} Correct data.keep.")
     if request.settings.path and not request.settings.path.is_file():
         message += " If this file is not data, leave it out with a glob in data.path."
+        message += " To take a label from the files' names, set data.file_name."
     blank = "POSITION" if headless else "COLUMN"
     lines = ["data:", f"  path: {json.dumps(str(request.settings.path), ensure_ascii=False)}"]
     lines += ["  header: false  # positions count from 1"] * headless + ["  columns:"]

@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from percept.data import limits
-from percept.data.groups import spread
 from percept.data.header import tidy
 from percept.data.joined import Joined
 from percept.data.wording import listed, others, quoted
@@ -48,13 +47,10 @@ def _check_count(role: str, count: int) -> None:
 def _column(joined: Joined, role: str, name: str, used: np.ndarray) -> tuple[np.ndarray, list[str]]:
     text = joined.text(name)
     text = text if used.all() else text.filter(used)
-    # Labels come in long runs, so only the first of each is looked up.
-    runs = pc.run_end_encode(text).chunks
-    starts = np.cumsum(np.concatenate([[0], *(np.diff(run.run_ends.to_numpy(), prepend=0) for run in runs)]))[:-1]
-    encoded = pa.chunked_array([run.values for run in runs]).dictionary_encode().combine_chunks()
-    _check_count(role, len(encoded.dictionary))
-    codes = spread(encoded.indices.to_numpy(), starts, len(text))
-    names = [tidy(label) for label in encoded.dictionary.to_pylist()]
+    _check_count(role, len(text[: 2 * limits.CELLS].unique()))  # early, if it is the wrong column
+    codes, spellings = _encode(text)
+    _check_count(role, len(spellings))
+    names = [tidy(label) for label in spellings.to_pylist()]
     for code, label in enumerate(names):
         if not label or "\n" in label or len(label) > limits.LABEL_LENGTH:
             rows = np.flatnonzero(used)[codes == code]
@@ -77,6 +73,17 @@ def _column(joined: Joined, role: str, name: str, used: np.ndarray) -> tuple[np.
         joined.request.notices.append(f"{listed(alike)} look alike, but were read as different {role}s.")
     renumbered, distinct = pd.factorize(np.array(names, object))
     return codes if len(distinct) == len(names) else renumbered[codes], list(distinct)
+
+
+def _encode(text: pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:
+    """A number for each row's label, and the labels. In long runs, only the first row of each is looked up."""
+    if sum(len(run.values) for run in pc.run_end_encode(text[:1000]).chunks) > 100:
+        encoded = text.dictionary_encode().combine_chunks()
+        return encoded.indices.to_numpy(), encoded.dictionary
+    runs = pc.run_end_encode(text).chunks
+    lengths = np.concatenate([np.diff(run.run_ends.to_numpy(), prepend=0) for run in runs])
+    encoded = pa.chunked_array([run.values for run in runs]).dictionary_encode().combine_chunks()
+    return np.repeat(encoded.indices.to_numpy(), lengths), encoded.dictionary
 
 
 def _without_zeros(label: str) -> str:

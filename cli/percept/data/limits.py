@@ -9,6 +9,7 @@ WORKBOOK_BYTES = 200_000_000
 """Of one workbook, once unpacked. Workbooks are much slower to read than text."""
 ROWS = 5_000_000
 COLUMNS = 5_000
+LINE_LENGTH = 1_000_000
 VALUES = 60_000_000
 """Rows times columns."""
 SHEET_VALUES = 10_000_000

@@ -77,7 +77,8 @@ def test_any_table_can_be_read():
 
 
 @pytest.mark.parametrize(
-    ("limit", "value"), [("BYTES", 999), ("ROWS", 99), ("CELLS", 5), ("VALUES", 99), ("COLUMNS", 5)]
+    ("limit", "value"),
+    [("BYTES", 999), ("ROWS", 99), ("CELLS", 5), ("VALUES", 99), ("COLUMNS", 5), ("LINE_LENGTH", 20)],
 )
 def test_limits(monkeypatch, limit, value):
     monkeypatch.setattr(limits, limit, value)
