@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 import uuid
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,11 +66,17 @@ def synthetic_study(cells, trials):
     return path
 
 
-def run_sections(*sections):
-    """Runs those named on the command line, or all, in a scratch folder with an empty compilation cache."""
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
+@contextmanager
+def scratch_folder():
+    """A working directory with an empty compilation cache."""
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
         os.environ["PERCEPT_CACHE_DIR"] = f"{folder}/cache"
+        yield
+
+
+def run_sections(*sections):
+    """Runs those named on the command line, or all."""
+    with scratch_folder():
         for section in sections:
             if section.__name__ in sys.argv or len(sys.argv) == 1:
                 section()

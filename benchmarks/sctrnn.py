@@ -3,13 +3,10 @@
 Times the whole default commands, then the kernels on one core. Without a file, the study is the synthetic one.
 """
 
-import os
-import subprocess
 import sys
-import tempfile
-import time
 from pathlib import Path
 
+from benchmarks.processes import experiment, scratch_folder
 from benchmarks.timing import pin_to_one_core, side_by_side
 
 ROUNDS, EPOCHS = 4, 50
@@ -17,31 +14,13 @@ SQUARE = 1024
 """The side of the matrices whose product measures the core's peak rate."""
 
 
-def time_command(cache, *words):
-    """CPU seconds, wall seconds and peak megabytes."""
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "percept", *words],
-        env=os.environ | {"PERCEPT_CACHE_DIR": str(cache)},
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"`percept {' '.join(map(str, words))}` failed")
-    return usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024
-
-
-def time_commands(folder, data):
+def time_commands(data):
     """Leaves this process on one core."""
-    cache, train = folder / "cache", ["train", *(f"--data={path}" for path in data)]
-    times = {
-        "train, cold cache": time_command(cache, *train, "--out", folder / "cold"),
-        "train, warm cache": time_command(cache, *train, "--out", folder / "warm"),
-        "sweep-h, cold cache": time_command(cache, "sweep-h", "--run", folder / "warm", "--out", folder / "sweep"),
-    }
+    train = ["train", *(f"--data={path}" for path in data)]
+    times = {"train, cold cache": experiment(*train), "train, warm cache": experiment(*train)}
+    times["sweep-h, cold cache"] = experiment("sweep-h", "--run", times["train, warm cache"].out)
     pin_to_one_core()
-    return times | {"train, warm, one core": time_command(cache, *train, "--out", folder / "one")}
+    return times | {"train, warm, one core": experiment(*train)}
 
 
 def time_kernels(run):
@@ -83,9 +62,9 @@ def time_kernels(run):
 
 
 def main(data):
-    with tempfile.TemporaryDirectory() as folder:
-        commands = time_commands(Path(folder), data)
-        textbook, ours, rate, peak_rate = time_kernels(Path(folder) / "warm")
+    with scratch_folder():
+        commands = time_commands(data)
+        textbook, ours, rate, peak_rate = time_kernels(commands["train, warm cache"].out)
     ten_networks = 10 * 15_000 * textbook
     print(f"Data: {data[0] if data else 'the synthetic study'}")
     print(
@@ -94,10 +73,10 @@ def main(data):
     print(f"percept runs at {rate / 1e9:.0f} GFLOP/s, {rate / peak_rate:.0%} of the peak of {peak_rate / 1e9:.0f}")
     print(f"Ten textbook networks, from the best of {ROUNDS} rounds of {EPOCHS} epochs: {ten_networks:,.0f} CPU s\n")
     print(f"{'':24}{'CPU s':>8}{'wall s':>8}{'peak MB':>9}{'less CPU':>10}")
-    for name, (cpu, wall, memory) in commands.items():
+    for name, (wall, cpu, memory, *_) in commands.items():
         ratio = f"{ten_networks / cpu:9.0f}x" if name.startswith("train") else ""
         print(f"{name:24}{cpu:8.1f}{wall:8.1f}{memory:9.0f}{ratio}")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:2])
+    main([Path(path).resolve() for path in sys.argv[1:2]])

@@ -1,6 +1,6 @@
 """Hints for XLA's CPU compiler. They rest on its internals, so they may change speed but never a result.
 
-Each is attached to one call or one `jit`, so it also works where JAX has already started.
+Each is attached to one call, so it also works where JAX has already started.
 """
 
 from collections.abc import Callable
@@ -9,14 +9,10 @@ from typing import Any
 import jax
 from jax.experimental.xla_metadata import set_xla_metadata
 
-LANES = 8
+from percept_models.vectorising import VECTOR_BITS
+
+LANES = VECTOR_BITS // 64
 """Doubles in the widest vector register."""
-COMPILER_OPTIONS: dict[str, Any] = {
-    "xla_cpu_prefer_vector_width": 64 * LANES,
-    # Runs already fill the cores, and a block is too short to gain from being split between them.
-    "xla_cpu_enable_concurrency_optimized_scheduler": False,
-    "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
-}
 
 
 def unfused(function: Callable[..., Any], *arguments: Any) -> Any:

@@ -4,7 +4,6 @@ On a CPU, a loop that holds XLA's own `tanh` or `exp` is three times slower than
 """
 
 import math
-from collections.abc import Sequence
 from functools import partial
 
 import jax
@@ -12,16 +11,15 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
 
+from percept_models.vectorising import COMPILER_OPTIONS, polynomial
+
 AnyArray = Array | np.ndarray
 """NumPy's on the host, JAX's inside a kernel."""
 
 kernel = partial(
     jax.jit,
     compiler_options={
-        "xla_cpu_prefer_vector_width": 512,
-        # Operations of a microsecond lose more by moving between threads than they gain.
-        "xla_cpu_enable_concurrency_optimized_scheduler": False,
-        "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
+        **COMPILER_OPTIONS,
         # Library calls for matrix products only: sums are faster inside the loops that feed them.
         "xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT",
         # Lets a loop update an array in place after a product has read it.
@@ -42,17 +40,10 @@ _EXP_LIMIT = 40.0
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(8))
 
 
-def _polynomial(coefficients: Sequence[float], x: Array) -> Array:
-    value = coefficients[-1] * x
-    for coefficient in coefficients[-2:0:-1]:
-        value = (value + coefficient) * x
-    return value + coefficients[0]
-
-
 @jax.jit
 def tanh(x: Array) -> Array:
     x = jnp.clip(x, -_TANH_LIMIT, _TANH_LIMIT)
-    return x * _polynomial(_TANH_NUMERATOR, x * x) / _polynomial(_TANH_DENOMINATOR, x * x)
+    return x * polynomial(_TANH_NUMERATOR, x * x) / polynomial(_TANH_DENOMINATOR, x * x)
 
 
 @jax.jit
@@ -61,4 +52,4 @@ def exp(x: Array) -> Array:
     x = jnp.clip(x, -_EXP_LIMIT, _EXP_LIMIT).astype(jnp.float32)
     doublings = jnp.floor(x / math.log(2) + 0.5)
     power_of_two = jax.lax.bitcast_convert_type((doublings.astype(jnp.int32) + 127) << 23, jnp.float32)
-    return power_of_two * _polynomial(_EXP_SERIES, x - doublings * math.log(2))
+    return power_of_two * polynomial(_EXP_SERIES, x - doublings * math.log(2))

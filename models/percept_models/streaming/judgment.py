@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -12,15 +12,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from percept_models.streaming.mixture import FEWEST_TONES, Prior, evidence
+from percept_models.vectorising import COMPILER_OPTIONS
 
 DEFAULT_PRIOR = Prior()
 SMALLEST_CAPACITY = 64
-COMPILER_OPTIONS: dict[str, Any] = {
-    "xla_cpu_prefer_vector_width": 512,
-    # Split between threads, these short operations take twice as long as on one.
-    "xla_cpu_enable_concurrency_optimized_scheduler": False,
-    "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
-}
 
 
 class Judgments(NamedTuple):

@@ -9,6 +9,8 @@ import math
 import jax.numpy as jnp
 from jax import Array, lax
 
+from percept_models.vectorising import polynomial
+
 _ROOT_HALF_BITS = 0x3FE6A09E667F3BCD
 _BERNOULLI = (1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730)
 
@@ -21,7 +23,7 @@ def log(x: Array) -> Array:
     exponent = (bits - _ROOT_HALF_BITS) >> 52
     mantissa = lax.bitcast_convert_type(bits - (exponent << 52), x.dtype)  # from sqrt(1/2) to sqrt(2)
     s = (mantissa - 1) / (mantissa + 1)
-    return exponent.astype(x.dtype) * math.log(2) + s * _polynomial([2 / k for k in range(1, 21, 2)], s * s)
+    return exponent.astype(x.dtype) * math.log(2) + s * polynomial([2 / k for k in range(1, 21, 2)], s * s)
 
 
 def _stepped(x: Array) -> tuple[Array, Array, Array, tuple[float, ...]]:
@@ -33,22 +35,15 @@ def _stepped(x: Array) -> tuple[Array, Array, Array, tuple[float, ...]]:
     return x + steps, product, derivative, _BERNOULLI[:terms]
 
 
-def _polynomial(coefficients: list[float], x: Array) -> Array:
-    total = coefficients[-1] * x + coefficients[-2]
-    for coefficient in reversed(coefficients[:-2]):
-        total = total * x + coefficient
-    return total
-
-
 def digamma(x: Array) -> Array:
     z, product, derivative, bernoulli = _stepped(x)
     inverse = 1 / z
-    series = _polynomial([b / (2 * k) for k, b in enumerate(bernoulli, 1)], inverse * inverse)
+    series = polynomial([b / (2 * k) for k, b in enumerate(bernoulli, 1)], inverse * inverse)
     return log(z) - inverse * (0.5 + inverse * series) - derivative / product
 
 
 def lgamma(x: Array) -> Array:
     z, product, _, bernoulli = _stepped(x)
     inverse = 1 / z
-    series = _polynomial([b / (2 * k * (2 * k - 1)) for k, b in enumerate(bernoulli, 1)], inverse * inverse)
+    series = polynomial([b / (2 * k * (2 * k - 1)) for k, b in enumerate(bernoulli, 1)], inverse * inverse)
     return (z - 0.5) * log(z) - z + math.log(2 * math.pi) / 2 + inverse * series - log(product)
