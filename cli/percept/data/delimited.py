@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -38,7 +39,7 @@ def read_delimited(path: Path, name: str, request: Request) -> Source:
     width = max(len(names), usual_width(body)[0])
     request.budget.spend(name, lines - start, width)
 
-    # Arrow is ten times faster than `csv`, but reads only even rows, and keeps the padding around quotes.
+    # Arrow is ten times faster than `csv`, but is given only even rows of one line each, with no padded quotes.
     columns = None
     if not any(f'{separator} "' in line for line in head):
         columns = _even_rows(path, encoding, separator, start, width)
@@ -69,7 +70,8 @@ def _scan(path: Path, name: str, encoding: str) -> tuple[list[str], int]:
             while block := text.read(limits.LINE_LENGTH):
                 if "\0" in block:
                     raise UnicodeError
-                ends = block.count("\n")
+                # Several times quicker than str.count.
+                ends = int(np.count_nonzero(np.frombuffer(block.encode(), np.uint8) == ord("\n")))
                 if not ends and len(block) == limits.LINE_LENGTH:
                     limits.check(f"characters in a line of {name}", len(block) + 1, len(block), "Is it a table?")
                 if lines < HEAD_ROWS and len(first) < _HEAD_LENGTH:
@@ -126,7 +128,7 @@ def _even_rows(path: Path, encoding: str, separator: str, start: int, width: int
             return pyarrow.csv.read_csv(
                 file,
                 pyarrow.csv.ReadOptions(skip_rows=start, column_names=names, encoding=encoding.removesuffix("-sig")),
-                pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
+                pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
             ).columns
     except pa.ArrowInvalid:

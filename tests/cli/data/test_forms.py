@@ -111,6 +111,11 @@ def test_decimal_commas_that_split_a_number_are_not_read_as_a_column():
     assert "decimal commas" in refusal(lines(HEADER + ",", *split))
 
 
+def test_quoted_line_breaks_in_a_large_file_split_no_row():
+    frame = trials(repeats=400)
+    assert_reads_as(read(frame.assign(note="a note that runs\n" * 8)), frame)
+
+
 def test_a_header_that_was_sorted_into_the_data_loses_no_rows():
     assert "row 1 looks like data" in refusal(lines(*ROWS[:5], HEADER, *ROWS[5:]))
 
