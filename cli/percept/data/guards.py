@@ -3,12 +3,12 @@
 import numpy as np
 
 from percept.data import magnitudes
-from percept.data.groups import Groups
 from percept.data.settings import TrialSettings
 from percept.data.table import Table
 from percept.data.wording import others
 from percept.errors import InputError
 from percept.report.content import counted
+from percept_models.groups import Groups
 
 
 def _times(values: np.ndarray, factor: float) -> np.ndarray:

@@ -5,7 +5,7 @@ Each test marks rows or describes what it found. `guards.py` decides, from the s
 
 import numpy as np
 
-from percept.data.groups import Groups
+from percept_models.groups import Groups
 
 WILD = 3
 """A response above this many times the largest stimulus is wild. Real data sets peak at 2.2."""

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from percept.data.groups import Groups, run_starts, spread
 from percept.data.header import folded
 from percept.data.joined import Joined
 from percept.errors import InputError
 from percept.report.content import counted
+from percept_models.groups import Groups, run_starts, spread
 
 _WINDOW = 8
 _SURPRISE = 35.0

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from percept.data import limits
-from percept.data.groups import Groups, run_starts, spread
 from percept.data.guards import Screening
 from percept.data.labels import natural_order
 from percept.data.settings import TrialSettings
 from percept.data.table import read_table
 from percept.report.content import counted
+from percept_models.groups import Groups, run_starts, spread
 from percept_models.sctrnn.regression import regression_index
 
 _FEW_TRIALS = 10

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from percept_models.groups import Groups
+
 
 class Lines(NamedTuple):
     """Least-squares lines of response on stimulus, one per cell."""
@@ -13,15 +15,12 @@ class Lines(NamedTuple):
     intercept: NDArray[np.float64]
 
 
-def fit_lines(
-    cell: NDArray[np.integer], stimulus: NDArray[np.floating], response: NDArray[np.floating]
-) -> Lines:
+def fit_lines(cell: NDArray[np.integer], stimulus: NDArray[np.floating], response: NDArray[np.floating]) -> Lines:
     """Cells are numbered from 0 with no gaps, and each has at least two different stimuli."""
-    count = np.bincount(cell)
-    mean_stimulus = np.bincount(cell, stimulus) / count
-    mean_response = np.bincount(cell, response) / count
+    means = Groups(np.asarray(cell)).means
+    mean_stimulus, mean_response = means(stimulus), means(response)
     centred = stimulus - mean_stimulus[cell]
-    slope = np.bincount(cell, centred * (response - mean_response[cell])) / np.bincount(cell, centred**2)
+    slope = means(centred * response) / means(centred**2)
     return Lines(slope, mean_response - slope * mean_stimulus)
 
 
