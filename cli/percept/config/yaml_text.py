@@ -29,12 +29,12 @@ class YamlText:
         if len(text) > limits.CONFIG_BYTES:
             raise InputError(f"{name}: a config may be at most {limits.CONFIG_BYTES // 1024} KB.")
         try:
-            self._check_depth(text)
+            self._check_events(text)
             self.root = yaml.compose(text, yaml.SafeLoader)
         except yaml.MarkedYAMLError as error:
             raise InputError(
                 f"{self._place(error.problem_mark)}: not valid YAML: {error.problem}. "
-                "Indent with spaces, and put quotes around text that holds any of : # * [ { , %"
+                "Use plain spaces (no tab or no-break space), and put quotes around text that holds any of : # * [ { , %"
             ) from None
         except yaml.YAMLError:
             raise InputError(f"{name}: not YAML text. Save it as plain text in UTF-8.") from None
@@ -59,11 +59,16 @@ class YamlText:
         """The whole document, as the value of `key`."""
         return None if self.root is None else self._value(self.root, key)
 
-    def _check_depth(self, text: str | bytes) -> None:
+    def _check_events(self, text: str | bytes) -> None:
         depth = 0
         for event in yaml.parse(text, yaml.SafeLoader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             self._count(depth, event.start_mark)
+            if isinstance(event, yaml.ScalarEvent) and not event.style and "\xa0" in event.value:
+                raise InputError(
+                    f"{self._place(event.start_mark)}: a no-break space, as pasted from a page. "
+                    "Type a plain space, or put quotes around the value."
+                )
         self._values = 0
 
     def _count(self, depth: int, mark: Any) -> None:

@@ -19,6 +19,8 @@ class Table:
     note: str = ""
     in_terminal: bool = True
     """A table that is not in the terminal is a detail, and follows the figures on the page."""
+    terminal_columns: int | None = None
+    """How many of its first columns the terminal shows, if not all."""
 
 
 @dataclass(frozen=True)

@@ -31,10 +31,10 @@ def show_table(table: Table, most_rows: int | None = MOST_ROWS) -> None:
     from rich.text import Text
 
     drawn = tables.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name in table.header:
+    for name in table.header[: table.terminal_columns]:
         drawn.add_column(Text(printable(name)), overflow="fold")
     for row in table.rows[:most_rows]:
-        drawn.add_row(*(Text(printable(cell)) for cell in row))
+        drawn.add_row(*(Text(printable(cell)) for cell in row[: table.terminal_columns]))
     show(f"\n{table.title}")
     Console(width=None if sys.stdout.isatty() else UNWRAPPED).print(drawn)
     if drawn.row_count < len(table.rows):

@@ -69,6 +69,8 @@ def test_a_resolved_config_reads_back(label, h):
         ("fast.rate: 0,01", "decimal point"),
         ("scale: nan", "finite"),
         ("model: 3", "section"),
+        ("seed: 1\nnetworks:\xa0 3", "line 2: .*no-break space"),
+        ("\xa0\xa0seed: 1", "line 1: a no-break space"),
         ("networks:3", "space after"),
         ("model:\n\ttau: 2", "line 2: not valid YAML"),
         (b"seed: \xe9", "UTF-8"),

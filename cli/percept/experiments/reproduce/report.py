@@ -44,16 +44,12 @@ def describe(run: Run) -> Report:
     claims["number"] = claims.index + 1
     figures = _figures(run, claims)
     figure_numbers = {key: str(position + 1) for position, key in enumerate(figures)}
+    claims["shown_in"] = [figure_numbers.get(key, "") for key in zip(claims.part, claims.figure, strict=True)]
     papers = {str(paper): rows for paper, rows in claims.groupby("paper", sort=False)}
+    header = ["", "claim", "verdict", "published", "ours", "figure"]
+    columns = ["number", "claim", "verdict", "published", "measured", "shown_in"]
     verdicts = [
-        Table(
-            paper,
-            ["", "claim", "published", "verdict", "figure"],
-            [
-                [str(row.number), row.claim, row.published, row.verdict, figure_numbers.get((row.part, row.figure), "")]
-                for row in rows.itertuples()
-            ],
-        )
+        Table(paper, header, rows[columns].astype(str).to_numpy().tolist(), terminal_columns=3)
         for paper, rows in papers.items()
     ]
     untested = claims[claims.verdict == "not tested"].groupby("untested", sort=False).number
