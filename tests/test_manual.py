@@ -10,6 +10,7 @@ from percept.config.reference import generated_files
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+RUNNABLE = [page for page in PAGES if page.stem.startswith(("tutorial-", "python", "sctrnn", "localization"))]
 
 
 def test_the_config_reference_is_current():
@@ -32,9 +33,7 @@ def installed(tmp_path_factory):
 
 
 @pytest.mark.manual
-@pytest.mark.parametrize(
-    "page", [*ROOT.glob("docs/tutorial-*.md"), ROOT / "docs/python.md"], ids=lambda page: page.name
-)
+@pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
 def test_a_tutorial_runs(page, installed):
     """In order: a YAML block that starts with `# NAME.yaml` is saved, and `$` lines and Python blocks are run."""
     script, commands = "", 0

@@ -34,7 +34,7 @@ class YamlText:
         except yaml.MarkedYAMLError as error:
             raise InputError(
                 f"{self._place(error.problem_mark)}: not valid YAML: {error.problem}. "
-                "Use plain spaces (no tab or no-break space), and put quotes around text that holds any of : # * [ { , %"
+                "Use plain spaces (no tab or no-break space), and quote text that holds any of : # * [ { , %"
             ) from None
         except yaml.YAMLError:
             raise InputError(f"{name}: not YAML text. Save it as plain text in UTF-8.") from None

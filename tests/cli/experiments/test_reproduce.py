@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -34,8 +35,9 @@ def test_one_report_holds_the_verdicts_and_their_figures():
 
 @pytest.mark.usefixtures("no_figures")
 def test_a_broken_model_turns_a_verdict(monkeypatch):
-    make_listener = simulation.make_listener
-    ignoring_w = lambda config, w: make_listener(config, 1.0)  # noqa: E731
+    def ignoring_w(config, w):
+        return simulation.make_listener(config, 1.0)
+
     monkeypatch.setattr("percept.experiments.stream.tasks.make_listener", ignoring_w)
     assert verdicts(percept.reproduce(models="streaming"))[:2] == ["does not hold"] * 2
 
@@ -43,8 +45,8 @@ def test_a_broken_model_turns_a_verdict(monkeypatch):
 @pytest.mark.usefixtures("no_figures")
 def test_an_interrupted_part_is_resumed(monkeypatch):
     whole = percept.reproduce(models="streaming")
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt, match="resume out$"):
-        patch.setattr(simulation.MapTask, "count", lambda *_: (_ for _ in ()).throw(KeyboardInterrupt))
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt, match=r"resume out$"):
+        patch.setattr(simulation.MapTask, "count", Mock(side_effect=KeyboardInterrupt))
         percept.reproduce(models="streaming", out="out")
     assert table_bytes(percept.resume("out")) == table_bytes(whole)
 
