@@ -43,12 +43,13 @@ class FoldTask(Trainer):
             for fit, identity in zip(fits, training.identities, strict=True)
         ]
         fold, number = np.array(training.identities).T
+        _, _, end_mean, end_variance = np.stack(scores, 1)
         return stack([fit.network for fit in fits]) | {
             "fold": fold,
             "network": number,
-            "diverged": np.array([fit.diverged for fit in fits]),
-            "end_mean": np.array([score.end_mean for score in scores]),
-            "end_variance": np.array([score.end_variance for score in scores]),
+            "diverged": np.array([fit.diverged for fit in fits]) | ~np.isfinite(end_mean + end_variance).all(1),
+            "end_mean": end_mean,
+            "end_variance": end_variance,
         }
 
 
