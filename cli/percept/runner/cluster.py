@@ -43,6 +43,10 @@ def cluster_workers(address: Any, jobs: int | None) -> Iterator[Workers]:
         raise InputError("--cluster needs Dask. In percept's checkout: pip install '.[cluster]'") from None
 
     with ExitStack() as stack:
+        # Dask logs a traceback for each lost connection, which the run's own error explains.
+        log = logging.getLogger("distributed")
+        stack.callback(log.setLevel, log.level)
+        log.setLevel(logging.CRITICAL)
         scheduler = address
         if address == "local":
             local = LocalCluster(
@@ -53,7 +57,7 @@ def cluster_workers(address: Any, jobs: int | None) -> Iterator[Workers]:
                 dashboard_address=None,
                 scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
                 memory_limit=None,
-                silence_logs=logging.ERROR,
+                silence_logs=logging.CRITICAL,
             )
             scheduler = stack.enter_context(local)
         try:
@@ -73,4 +77,5 @@ def cluster_workers(address: Any, jobs: int | None) -> Iterator[Workers]:
             except CancelledError:
                 raise ConnectionError(f"lost the scheduler at {address}") from None
 
-        yield Workers(jobs or sum(client.nthreads().values()), remote_chunk)
+        # With a second task for each thread, one computes while the other's state travels.
+        yield Workers(jobs or 2 * sum(client.nthreads().values()), remote_chunk)
