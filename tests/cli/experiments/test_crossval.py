@@ -24,6 +24,15 @@ def test_held_out_responses_reach_neither_their_folds_networks_nor_its_predictio
     pd.testing.assert_frame_equal(before.table("trials")[held_out][columns], after.table("trials")[held_out][columns])
 
 
+def test_no_response_decides_how_long_the_folds_train():
+    narrow = small_study().eval("stimulus = stimulus + 30\nresponse = response + 30")
+    steps = []
+    for factor in (1, 1.3):
+        narrow.assign(response=factor * narrow.response).to_csv("study.csv", index=False)
+        steps.append(percept.crossval(data="study.csv", dry_run=True)["config"]["fast"]["steps"])
+    assert steps[0] == steps[1] > 3500
+
+
 def test_on_a_noisy_line_the_line_scores_the_true_likelihood_and_nothing_beats_it():
     random = np.random.default_rng(0)
     subject, stimulus = np.repeat(np.arange(8), 500), random.uniform(6, 14, 4000)

@@ -11,7 +11,7 @@ from percept.experiments.crossval.config import Config
 from percept.experiments.train.config import Evaluation
 from percept.experiments.train.ensemble import stack
 from percept.experiments.train.fitting import scaled_trials, training_bytes, trainings, with_resolved_recipe
-from percept.experiments.train.source import scale_for, study_for
+from percept.experiments.train.source import SCALE_CAP, scale_for, study_for
 from percept.experiments.train.tasks import Trainer
 from percept.runner.contract import Arrays, Plan
 from percept_models.sctrnn.baselines import assign_folds
@@ -70,13 +70,15 @@ def plan(config: Config) -> Plan[Config, Inputs]:
     study = study_for(config)
     trials, random = study.trials, np.random.default_rng(config.seed)
     fold = assign_folds(trials.cell.to_numpy(), trials.stimulus.to_numpy(), config.folds, random)
+    # All folds train for as long. A fold's own scale would let other folds' held-out responses decide how long.
+    widest_scale = config.scale or SCALE_CAP * trials.stimulus.max()
+    config = with_resolved_recipe(config, trainings(config, scaled_trials(trials, widest_scale), len(study.cells))[0])
     tasks, scales = [], {}
     for number in np.unique(fold).tolist():
         kept = fold != number
         _check_cells(study, kept)
         scales[number] = scale = scale_for(trials[kept], config.scale)
         groups = trainings(config, scaled_trials(trials[kept], scale), len(study.cells), prefix=(number,))
-        config = with_resolved_recipe(config, groups[0])  # Later folds then train for as many steps as the first.
         held_out = scaled_trials(trials[~kept].assign(response=0.0), scale)
         tasks += [FoldTask(group, held_out, config.evaluation) for group in groups]
     inputs = Inputs(study, fold, scales)
