@@ -51,7 +51,8 @@ def _resampled_weights(random: np.random.Generator, groups: list[NDArray[np.bool
     weights = np.zeros((count, len(groups[0])))
     for members in groups:
         size = members.sum()
-        weights[:, members] = random.multinomial(size, np.full(size, 1 / size), count)
+        drawn = random.integers(size, size=(count, size)) + size * np.arange(count)[:, None]
+        weights[:, members] = np.bincount(drawn.ravel(), minlength=count * size).reshape(count, size)
     return weights
 
 
