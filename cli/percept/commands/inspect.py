@@ -20,7 +20,7 @@ def inspect(
     as_json: options.Json = False,
 ) -> None:
     """Show how a data file is read, without training."""
-    from percept.experiments.train.wording import drop_cautions
+    from percept.data.wording import drop_cautions
     from percept.inspection import inspect_with
     from percept.report.content import counted
     from percept.report.terminal import say, show, show_table
@@ -38,7 +38,7 @@ def inspect(
         f"{counted(len(found.trials), 'trial')} of {counted(cells.subject.nunique(), 'subject')} in "
         f"{counted(cells.condition.nunique(), 'condition')}, from {origin}."
     )
-    for line in drop_cautions(dict(found.dropped)) or ["No rows were dropped."]:
+    for line in drop_cautions(found.dropped) or ["No rows were dropped."]:
         show(line)
     for table in (_columns(found), *_indices(found)):
         show_table(table, None)

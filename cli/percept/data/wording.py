@@ -1,6 +1,6 @@
 """Pieces of the reader's messages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from percept.report.content import counted
 
@@ -19,3 +19,7 @@ def listed(texts: Iterable[str], most: int = 8) -> str:
 def others(count: int) -> str:
     """Follows the first of `count` rows that share a fault."""
     return f" ({counted(count - 1, 'more row')} like it)" if count > 1 else ""
+
+
+def drop_cautions(dropped: Mapping[str, int]) -> list[str]:
+    return [f"Dropped {counted(count, 'row')}: {reason}." for reason, count in dropped.items()]

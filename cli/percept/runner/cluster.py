@@ -44,9 +44,9 @@ def cluster_workers(address: Any, jobs: int | None) -> Iterator[Workers]:
 
     with ExitStack() as stack:
         # Dask logs a traceback for each lost connection, which the run's own error explains.
-        log = logging.getLogger("distributed")
-        stack.callback(log.setLevel, log.level)
-        log.setLevel(logging.CRITICAL)
+        for log in map(logging.getLogger, ("distributed", "distributed.client")):
+            stack.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL)
         scheduler = address
         if address == "local":
             local = LocalCluster(

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from percept.data.wording import drop_cautions
 from percept.experiments.crossval.figures import draw_differences
 from percept.experiments.crossval.wording import MEASURE_NAMES, NAMES, difference
 from percept.experiments.train import wording
@@ -34,7 +35,7 @@ def _tables(summary: dict[str, Any]) -> list[Table]:
 
 
 def _cautions(summary: dict[str, Any]) -> list[str]:
-    cautions = [wording.SYNTHETIC] * summary["synthetic"] + wording.drop_cautions(summary["data"]["dropped"])
+    cautions = [wording.SYNTHETIC] * summary["synthetic"] + drop_cautions(summary["data"]["dropped"])
     if summary["diverged"]:
         cautions.append(f"Left out {counted(summary['diverged'], 'network')} that diverged.")
     if summary["not_positive"]:

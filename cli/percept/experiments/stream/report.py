@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from percept.data.wording import drop_cautions
 from percept.experiments.stream import figures, methods
-from percept.experiments.train.wording import drop_cautions
 from percept.report.content import Figure, Report, Table, number
 
 if TYPE_CHECKING:

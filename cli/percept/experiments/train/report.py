@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from percept.data.wording import drop_cautions
 from percept.experiments.train import figures, wording
 from percept.experiments.train.config import FitConfig
 from percept.report.content import Figure, Report, Table, counted, number
@@ -93,7 +94,7 @@ def data_sentences(config: FitConfig, summary: dict[str, Any]) -> str:
         f"The data were {counted(data['trials'], 'trial')} from {wording.data_name(summary)}, with "
         f"{counted(data['subjects'], 'subject')} in {counted(data['conditions'], 'condition')}."
     )
-    return " ".join([design, *changes, *wording.drop_cautions(data["dropped"])])
+    return " ".join([design, *changes, *drop_cautions(data["dropped"])])
 
 
 def _data_paragraph(config: FitConfig, summary: dict[str, Any]) -> str:
@@ -169,7 +170,7 @@ def describe(run: Run) -> Report:
             _tests_paragraph(len(conditions)),
         ],
         wording.fit_cautions(summary)
-        + wording.drop_cautions(summary["data"]["dropped"])
+        + drop_cautions(summary["data"]["dropped"])
         + wording.pair_cautions(len(conditions))
         + [f"Kept {counted(beyond, 'response')} beyond the scale of {summary['scale']:.4g}."] * bool(beyond),
         wording.stamp(summary),

@@ -59,10 +59,6 @@ def outcome_cells(row: Any) -> list[str]:
     return [effect(row), number(row.dz, ".2f"), f"{row.chi_square:.2f}", f"{row.p:.2g}{singular}"]
 
 
-def drop_cautions(dropped: dict[str, int]) -> list[str]:
-    return [f"Dropped {counted(count, 'row')}: {reason}." for reason, count in dropped.items()]
-
-
 def networks_sentence(training: dict[str, Any]) -> str:
     recipe = training["recipe"]
     origin = "published by the authors" if recipe == "published" else f"trained with the {recipe} recipe"
