@@ -3,13 +3,22 @@
 python -m benchmarks.commands [default] [tiny] [sizes] [cores]
 """
 
+import json
 import os
 import shutil
-import time
+from pathlib import Path
 
 from benchmarks.processes import experiment, measure, run_sections, settings, synthetic_study
 
 LIBRARIES = "import jax, optax, pandas, scipy.optimize, matplotlib.figure, pydantic, typer, rich.table, yaml, jinja2"
+SECOND_CALL = """
+import json, pathlib, sys, time, percept
+for _ in range(2):  # The second call has nothing left to import or compile.
+    start = time.perf_counter()
+    run = getattr(percept, sys.argv[1])(sys.argv[2], quiet=True)
+    times = [time.perf_counter() - start, run.manifest["timings"]["tasks"]]
+pathlib.Path("second-call.json").write_text(json.dumps(times))
+"""
 ANALYSES = ("sweep-h", "dynamics", "recover")
 
 
@@ -20,17 +29,13 @@ def default_commands():
 
 
 def default():
-    import percept
-
     print("| Command | Cold | Warm | Python | Start-up | Compilation | Kernels | Tables | Figures | Peak MB |")
     for name, words in default_commands().items():
         shutil.rmtree(os.environ["PERCEPT_CACHE_DIR"])
         cold, warm = experiment(*words), experiment(*words)
-        for _ in range(2):  # The second call has nothing left to import or compile.
-            start = time.perf_counter()
-            run = getattr(percept, name.replace("-", "_"))(warm.out / "config.yaml", quiet=True)
-            python = time.perf_counter() - start
-        phases, kernels = warm.timings, run.manifest["timings"]["tasks"]
+        measure("-c", SECOND_CALL, name.replace("-", "_"), warm.out / "config.yaml")
+        python, kernels = json.loads(Path("second-call.json").read_text())
+        phases = warm.timings
         split = [warm.wall - sum(phases.values()), cold.timings["tasks"] - kernels, kernels]
         seconds = [cold.wall, warm.wall, python, *split, phases["tables"], phases["figures"]]
         print(f"| `{name}` | {' | '.join(f'{each:.1f}' for each in seconds)} | {cold.megabytes:.0f} |", flush=True)
@@ -73,8 +78,9 @@ def sizes():
 
 
 def cores():
-    for name, words in default_commands().items():
-        for count in (1, 2):
+    long = {"localize-noise": ["localize", "localize-noise"]}
+    for name, words in (default_commands() | long).items():
+        for count in () if name in long else (1, 2):  # To warm the cache, which is keyed by the number of cores.
             experiment(*words, cores=count)
         one, two = (experiment(*words, cores=count) for count in (1, 2))
         tasks = one.timings["tasks"] / two.timings["tasks"]

@@ -39,12 +39,14 @@ def confidence_level(conditions: int, reference_was_chosen: bool, level: float =
 
 def crossing(h: Floats, gap: Floats, rises_with_h: bool) -> Floats:
     """Where each row of `gap` is zero, interpolated in log H. Of several crossings, the nearest to H = 1."""
-    log_h, left, right = np.log(h), gap[:, :-1], gap[:, 1:]
+    log_h, rows, above, below = np.log(h), np.arange(len(gap)), gap > 0, gap < 0
+    stays = (above[:, :-1] & above[:, 1:]) | (below[:, :-1] & below[:, 1:])
+    outward = np.abs(log_h[:-1] + log_h[1:]).argsort()
+    step = outward[stays[:, outward].argmin(1)]
+    left, right = gap[rows, step], gap[rows, step + 1]
     share = np.divide(left, left - right, out=np.zeros_like(left), where=left != right)
-    found = np.where(left * right <= 0, log_h[:-1] + share * np.diff(log_h), np.inf)
-    nearest = np.take_along_axis(found, np.abs(found).argmin(1, keepdims=True), 1)[:, 0]
-    needs_lower_h = (gap[:, 0] > 0) == rises_with_h
-    return np.exp(np.where(np.isinf(nearest) & needs_lower_h, -np.inf, nearest))
+    beyond = np.where(above[:, 0] == rises_with_h, -np.inf, np.inf)
+    return np.exp(np.where(stays[rows, step], beyond, log_h[step] + share * np.diff(log_h)[step]))
 
 
 def _resampled_weights(random: np.random.Generator, groups: list[NDArray[np.bool_]], count: int) -> Floats:
@@ -76,12 +78,16 @@ def match(
     in_reference, in_other = ~np.isnan(reference), ~np.isnan(other)
     groups = [in_reference | in_other] if (in_reference & in_other).any() else [in_reference, in_other]
 
+    # Per subject: membership of each group, the two indices, then delta. Zero where a subject lacks a condition.
+    terms = np.nan_to_num(np.column_stack([in_reference, in_other, other, reference, delta * in_reference[:, None]]))
+
     def means(weights: Floats) -> Floats:
         """Each resample's difference, followed by its mean delta at each H."""
-        weights = weights[weights[:, in_reference].any(1) & weights[:, in_other].any(1)]
-        base, rest = (part / part.sum(1, keepdims=True) for part in (weights[:, in_reference], weights[:, in_other]))
-        difference = rest @ other[in_other] - base @ reference[in_reference]
-        return np.column_stack([difference, base @ delta[in_reference]])
+        sums = weights @ terms
+        sums = sums[(sums[:, 0] > 0) & (sums[:, 1] > 0)]
+        averages = sums[:, 3:] / sums[:, :1]
+        averages[:, 0] = sums[:, 2] / sums[:, 1] - averages[:, 0]
+        return averages
 
     def statistics(rows: Floats) -> tuple[Floats, Floats]:
         return crossing(h, rows[:, 1:] - rows[:, :1], rises_with_h), rows[:, 0]
