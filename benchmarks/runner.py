@@ -15,6 +15,7 @@ from pathlib import Path
 
 from benchmarks.processes import experiment, measure, run_sections, settings, synthetic_study
 
+SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 TINY = ["localize", *settings("steps=1000", "runs=1", "agents=mos")]
 
 
@@ -58,10 +59,14 @@ def history():
 
 
 def interrupt():
-    for words in (["train", "--set", "recipe=paper"], ["localize", "localize-noise"], ["stream"]):
+    for words in (
+        ["train", "--set", "recipe=paper"],
+        ["localize", "localize-noise"],
+        ["stream", *settings("map.trials=1e5")],
+    ):
         waits = []
         for delay in (0.3, 1, 1.5, 2, 3):
-            process = subprocess.Popen([sys.executable, "-m", "percept", *words], stderr=subprocess.DEVNULL)
+            process = subprocess.Popen([sys.executable, "-m", "percept", *words], **SILENT)
             time.sleep(delay)
             start = time.perf_counter()
             process.send_signal(signal.SIGINT)

@@ -10,5 +10,5 @@ h_sensor: null          # null is the reciprocals of h_prior
 
 resamples: 10000        # bootstrap resamples of the subjects
 evaluation:
-  draws: 10             # of the posterior noise, the same at every H
+  draws: null           # of the posterior noise; null is 10, or fewer for cells of over 66 trials
   sample: true

@@ -53,17 +53,31 @@ def draw_design(
     return Design(who, np.full(len(who), trials), rows.ravel())
 
 
-def simulate_study(
-    population: Population, design: Design, at_true_h: Floats, random: np.random.Generator, resamples: int
-) -> Match:
-    """Each subject responds once at H = 1 and once at the true H, whose reproductions are `at_true_h`."""
+class Cohort(NamedTuple):
+    """A design's subjects, before any response noise."""
+
+    swept: Floats
+    """Regression indices, as subjects by swept H."""
+    at_true_h: Floats
+    error_sd: Floats
+    """Independent Gaussian noise on each response adds noise of exactly this SD to a subject's index."""
+
+    def take(self, subjects: NDArray[np.integer]) -> "Cohort":
+        return Cohort._make(values[subjects] for values in self)
+
+
+def expected_indices(population: Population, design: Design, at_true_h: Floats) -> Cohort:
+    """`at_true_h` is each trial's reproduction at the true H."""
     stimulus, starts = population.stimulus[design.rows], design.starts
     centred = stimulus - np.repeat(np.add.reduceat(stimulus, starts) / design.counts, design.counts)
     spread = np.add.reduceat(centred**2, starts)
     reproductions = np.column_stack([population.reproduction[design.rows], at_true_h[design.rows]])
     index = 1 - np.add.reduceat(centred[:, None] * reproductions, starts) / spread[:, None]
-    at_one = index[:, np.searchsorted(population.h, 1)]
-    # Independent Gaussian noise on each response adds exactly this noise to a least-squares slope.
-    noise = random.normal(0, population.residual_sd[design.subjects] / np.sqrt(spread), (2, len(spread)))
-    delta = index[:, :-1] - at_one[:, None]
-    return match(population.h, delta, at_one + noise[0], index[:, -1] + noise[1], random, resamples=resamples)
+    return Cohort(index[:, :-1], index[:, -1], population.residual_sd[design.subjects] / np.sqrt(spread))
+
+
+def simulate_study(h: Floats, cohort: Cohort, random: np.random.Generator, resamples: int) -> Match:
+    """Each subject responds once at H = 1 and once at the true H."""
+    at_one = cohort.swept[:, np.searchsorted(h, 1)]
+    observed = random.normal([at_one, cohort.at_true_h], cohort.error_sd)
+    return match(h, cohort.swept - at_one[:, None], observed[0], observed[1], random, resamples=resamples)

@@ -2,6 +2,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import percept
@@ -67,6 +68,15 @@ def test_a_difference_beyond_the_sweep_has_no_match_and_a_poor_fit_is_unreliable
     assert np.isfinite(run.table("sweep").delta).all()
     assert "no match" in run.summary["finding"]
     assert "unreliable" in run.summary["finding"]
+
+
+def test_large_cells_take_fewer_draws_unless_told():
+    run = trained(pd.concat([small_study().assign(block=block) for block in range(10)]), steps=2)
+    draws = [
+        percept.sweep_h(run=run, dry_run=True, evaluation={"draws": asked})["config"]["evaluation"]["draws"]
+        for asked in (None, 10)
+    ]
+    assert draws == [3, 10]
 
 
 def test_a_wrong_run_or_reference_is_refused(cli):

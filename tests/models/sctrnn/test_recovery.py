@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from percept_models.sctrnn.recovery import Population, draw_design, simulate_study
+from percept_models.sctrnn.recovery import Population, draw_design, expected_indices, simulate_study
 from percept_models.sctrnn.regression import regression_index
 
 H = np.array([0.01, 0.1, 1, 10])
@@ -26,14 +26,15 @@ def test_subjects_get_their_own_trials_and_without_noise_h_is_exact(seed, subjec
     assert len(design.subjects) == (subjects or 3)
     assert (design.counts == (trials or np.array([4, 6, 10])[design.subjects])).all()
     assert (source.subject[design.rows] == np.repeat(design.subjects, design.counts)).all()
-    found = simulate_study(source, design, reproduction(source.stimulus, 0.3), random, 100)
+    found = simulate_study(H, expected_indices(source, design, reproduction(source.stimulus, 0.3)), random, 100)
     assert found.h == pytest.approx((0.3, 0.3, 0.3))
 
 
 def test_the_noise_is_that_of_noisy_single_responses():
     source, random = population(1.5), np.random.default_rng(0)
     design, at_true_h = draw_design(source, None, None, random), reproduction(source.stimulus, 0.3)
-    simulated = [simulate_study(source, design, at_true_h, random, 10).difference.value for _ in range(800)]
+    cohort = expected_indices(source, design, at_true_h)
+    simulated = [simulate_study(H, cohort, random, 10).difference.value for _ in range(800)]
 
     def mean_index(responses):
         return regression_index(source.subject, source.stimulus, random.normal(responses, 1.5)).mean()

@@ -12,7 +12,7 @@ from percept.experiments.recover.tasks import Inputs
 from percept.experiments.recover.wording import finding
 from percept.runner.contract import Arrays, Plan, Results
 from percept_models.sctrnn.baselines import Observations, residual_variance
-from percept_models.sctrnn.recovery import Population, draw_design, simulate_study
+from percept_models.sctrnn.recovery import Population, draw_design, expected_indices, simulate_study
 
 DESIGN = ["true_h", "subjects", "trials"]
 
@@ -24,14 +24,16 @@ def _studies(plan: Plan[Config, Inputs], reproduction: np.ndarray) -> Iterator[t
     swept = np.array(config.swept)
     at_swept = np.ascontiguousarray(reproduction[: len(swept)].T)
     population = Population(observed.cell, observed.stimulus, swept, at_swept, np.sqrt(residual_variance(observed)))
-    own = len(population.residual_sd)
+    own, own_design = len(population.residual_sd), draw_design(population, None, None, np.random.default_rng(0))
     for true_h, subjects, trials in product(config.true_h, config.subjects or [0], config.trials or [0]):
         at_true_h = reproduction[plan.inputs.h.index(true_h)]
+        everyone = expected_indices(population, own_design, at_true_h)
         size = subjects or own, trials or round(len(rows) / own)
         for replicate in range(config.studies):
             random = np.random.default_rng([config.seed, *true_h.as_integer_ratio(), subjects, trials, replicate])
             design = draw_design(population, subjects or None, trials or None, random)
-            found = simulate_study(population, design, at_true_h, random, config.resamples)
+            cohort = expected_indices(population, design, at_true_h) if trials else everyone.take(design.subjects)
+            found = simulate_study(swept, cohort, random, config.resamples)
             yield true_h, *size, replicate, *found.h, found.differs
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from percept.errors import InputError
 from percept.experiments.recover.config import MOST_TRIALS_IN_A_STUDY, Config
-from percept.experiments.sweep_h.tasks import SweepTask, reference_condition, sweep_bytes
+from percept.experiments.sweep_h.tasks import SweepTask, evaluation_for, reference_condition, resolved, sweep_bytes
 from percept.experiments.train.fitting import scaled_trials
 from percept.experiments.train.stored import StoredRun
 from percept.runner.contract import Arrays, Plan
@@ -57,9 +57,10 @@ def plan(config: Config) -> Plan[Config, Inputs]:
     rows = rows[rows.condition == reference].sort_values("cell", kind="stable")
     _check_size(config, reference, rows)
     h, trials = list(dict.fromkeys(config.swept + config.true_h)), scaled_trials(rows, ensemble.scale)
-    shared = trials, ensemble.constants, np.array(h), np.ones(len(h)), config.seed, config.evaluation
+    evaluation = evaluation_for(config, trials)
+    shared = trials, ensemble.constants, np.array(h), np.ones(len(h)), config.seed, evaluation
     return Plan(
-        config.model_copy(update={"run": training.path}),
+        resolved(config, training, evaluation),
         [ReproductionTask(number, network, *shared) for number, network in ensemble.networks.items()],
         Inputs(training, reference, rows, h),
         task_bytes=sweep_bytes(trials) + 8 * len(h) * len(rows),

@@ -5,8 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from percept.config.schema import Count, Distinct, InputPath, PositiveOrInfinite, RunConfig
-from percept.experiments.train.config import Evaluation
+from percept.config.schema import Count, Distinct, InputPath, PositiveOrInfinite, RunConfig, Settings
 
 PAPER_H = [1, 0.5, 0.45, 0.4, 0.35, 0.3, 0.25, 0.2, 0.15, 0.1, 0.09, 0.08, 0.07, 0.06, 0.05]
 DEFAULT_H = sorted([100, 20, 5, 2, 1.4, 0.7, *PAPER_H, 0.035, 0.025, 0.018, 0.01, 0.005, 0.002, 0.001], reverse=True)
@@ -24,6 +23,16 @@ def _sweepable(values: list[float]) -> list[float]:
 HValues = Annotated[Distinct[PositiveOrInfinite], AfterValidator(_sweepable)]
 
 
+class Noise(Settings):
+    """The posterior noise, which is the same at every H."""
+
+    draws: Count | None = Field(None, le=1000)
+    """Draws that each reproduction is averaged over. `null`: 10, or fewer where a cell has so many trials that it
+    still gets 600 in all."""
+    sample: bool = True
+    """With `false` the posterior's mean is used."""
+
+
 class SweepConfig(RunConfig):
     """What every experiment that matches H is given."""
 
@@ -33,7 +42,7 @@ class SweepConfig(RunConfig):
     """The condition whose cells are swept. `null`: the one with the lowest mean regression index."""
     h_prior: HValues = Field([float(value) for value in DEFAULT_H])
     """Factors on the prior's variance. 1 is always included; `inf` ignores the prior."""
-    evaluation: Evaluation = Field(default_factory=Evaluation)
+    evaluation: Noise = Field(default_factory=Noise)
 
 
 class Config(SweepConfig):

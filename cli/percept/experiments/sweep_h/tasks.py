@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from percept.errors import InputError
-from percept.experiments.sweep_h.config import Config, SweepConfig
+from percept.experiments.sweep_h.config import Config, Noise, SweepConfig
 from percept.experiments.train.config import Evaluation
 from percept.experiments.train.fitting import scaled_trials
 from percept.experiments.train.stored import StoredRun
@@ -17,7 +18,11 @@ from percept_models.sctrnn.evaluation import Trials, sweep
 from percept_models.sctrnn.network import Constants, Network
 from percept_models.sctrnn.regression import regression_index
 
+SweepConfigT = TypeVar("SweepConfigT", bound=SweepConfig)
+
 RAMPS_PER_CHUNK = 1_000_000
+RAMPS_PER_CELL = 600
+"""About what ten draws give a cell of the paper's study."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +86,17 @@ def reference_condition(config: SweepConfig, training: StoredRun) -> str:
     return str(means.idxmin()) if config.reference is None else config.reference
 
 
+def evaluation_for(config: SweepConfig, trials: Trials) -> Evaluation:
+    """A cell's index averages the noise over its trials too, so a large cell needs fewer draws."""
+    cell_size = np.median(np.unique_counts(trials.cell).counts)
+    draws = config.evaluation.draws or min(10, math.ceil(RAMPS_PER_CELL / cell_size))
+    return Evaluation(draws=draws, sample=config.evaluation.sample)
+
+
+def resolved(config: SweepConfigT, training: StoredRun, evaluation: Evaluation) -> SweepConfigT:
+    return config.model_copy(update={"run": training.path, "evaluation": Noise(**dict(evaluation))})
+
+
 def _points(config: Config) -> pd.DataFrame:
     sensor = config.h_sensor or [1 / h for h in config.h_prior if math.isfinite(h)]
     sweeps = {"prior": config.h_prior, "sensor": sensor}
@@ -94,10 +110,11 @@ def plan(config: Config) -> Plan[Config, Inputs]:
     rows = training.study.trials
     trials = scaled_trials(rows[rows.condition == reference], ensemble.scale)
     h_prior, h_sensor = (points.h.where(points.parameter == name, 1.0).to_numpy() for name in ("prior", "sensor"))
+    evaluation = evaluation_for(config, trials)
     return Plan(
-        config.model_copy(update={"run": training.path}),
+        resolved(config, training, evaluation),
         [
-            SweepTask(number, network, trials, ensemble.constants, h_prior, h_sensor, config.seed, config.evaluation)
+            SweepTask(number, network, trials, ensemble.constants, h_prior, h_sensor, config.seed, evaluation)
             for number, network in ensemble.networks.items()
         ],
         Inputs(training, reference, points),
