@@ -17,6 +17,11 @@ from percept.config.schema import RunConfig
 from percept.config.yaml_text import Entry, Key, YamlText
 from percept.errors import InputError
 
+
+class Preset(str):
+    """A preset's name that no file in the working directory can stand in for."""
+
+
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any] | None
 
 
@@ -62,7 +67,7 @@ class Draft:
             return draft.update(keyword_entries(source))
         shipped, name = presets(experiment), experiment if source is None else os.fspath(source)
         path = Path(name).expanduser()
-        if source is not None and path.is_file():
+        if source is not None and not isinstance(source, Preset) and path.is_file():
             draft.file = path.resolve()
             try:
                 with path.open("rb") as file:
@@ -88,8 +93,15 @@ class Draft:
                 self.update(entry._replace(key=(*key, *entry.key)) for entry in inner)
             elif key[0] == "grid":
                 self._vary(Entry(key[1:], value, place))
+            elif key[0] == "repeats":
+                raise InputError(f"{place or 'repeats'}: `repeats` is not a setting.")
             else:
                 self.grid.pop(key, None)
+                if outer := next((axis for axis in self.grid if axis == key[: len(axis)]), None):
+                    raise InputError(
+                        f"{place or '.'.join(key)}: the grid sets all of `{'.'.join(outer)}`, which would undo this. "
+                        "Change the grid's values instead."
+                    )
                 self._assign(key, value, place)
         return self
 
@@ -112,6 +124,8 @@ class Draft:
         if not entry.key or not isinstance(values, list | tuple | range) or not values:
             name = ".".join(("grid", *entry.key))
             raise InputError(f"{entry.place or 'grid'}: `{name}` needs values, as in `grid.seed: [1, 2]`.")
+        if entry.key[-1].isdecimal():
+            raise InputError(f"{entry.place or 'grid'}: vary the whole list `{'.'.join(entry.key[:-1])}`, not an item.")
         self.grid[entry.key] = entry._replace(value=values)
 
     def _assign(self, key: Key, value: Any, place: str) -> None:
@@ -131,6 +145,9 @@ class Draft:
             inner = holder[slot] if isinstance(holder, list) else holder.get(slot)
             if not isinstance(inner, dict | list):
                 default = self._default(key[: depth + 1])
+                if key[depth + 1].isdecimal() and not isinstance(default, list):
+                    name = ".".join(key[: depth + 1])
+                    raise InputError(f"{place or name}: `{name}` has no list to change an item of. Give all of it.")
                 holder[slot] = default if isinstance(default, list) else {}
             holder = holder[slot]
         self.places = {other: at for other, at in self.places.items() if other[: len(key)] != key}

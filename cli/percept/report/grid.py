@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 MOST_NAMED_LINES = 8
 MOST_TICKS = 12
+MOST_FIGURES = 3
 
 
 def _text(value: Any) -> str:
@@ -63,23 +64,26 @@ def describe(run: Run) -> Report:
     rows = [[_text(value) for value in row] for row in table[shown].itertuples(index=False)]
     figures = [
         Figure(
-            "grid",
+            f"grid-{number}",
             f"{measure} against each varied key, with one line for each combination of the others.",
             partial(_draw, table, keys, measure),
             (max(4.5, 3.5 * len(keys)), 3.2),
         )
-        for measure in measures[:1]
+        for number, measure in enumerate(measures[:MOST_FIGURES], 1)
     ]
-    synthetic = run.summary["synthetic"]
+    findings = table[["point", "finding"]].astype(str).to_numpy().tolist()
     return Report(
         title=f"A grid of {run.experiment.name} runs",
-        tables=[Table("Grid points", shown, rows)],
+        tables=[
+            Table("Grid points", shown, rows),
+            Table("In words", ["point", "finding"], findings, in_terminal=False),
+        ],
         figures=figures,
         methods=[
             f"Every combination of {', '.join(keys)} was run, all else fixed. Each point is a run "
-            "of its own under points/; `percept runs report` draws its figures, cautions and methods."
+            "of its own under points/; `percept runs report` draws its figures and methods."
         ],
         cautions=[f"Point {point['point']} failed: {point['error']}" for point in run.summary["failed"]]
-        + ["These results come from synthetic data."] * synthetic,
-        stamp="synthetic data" if synthetic else "",
+        + run.summary["cautions"],
+        stamp="synthetic data" if run.summary["synthetic"] else "",
     )

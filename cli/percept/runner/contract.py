@@ -45,7 +45,7 @@ class Part:
     name: str
     experiment: str
     config: str
-    """A preset's name or a file."""
+    """A `Preset` or a file."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     builds_on: str | None = None
     """The earlier part that is this one's `run`."""

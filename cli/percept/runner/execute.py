@@ -91,7 +91,7 @@ def _compute_grid(job: Job, record: Record, workers: Workers, options: Options) 
                 point = record.begin_point(job, index)
                 point.store(results)
                 point.set_status("complete")
-                finished[index] = Run(point.path, point.manifest)
+                finished[index] = open_run(point.path)
             except OSError:  # A full disk or a lost scheduler would fail every other point too.
                 raise
             except Exception as error:

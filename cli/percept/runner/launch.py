@@ -21,6 +21,7 @@ from percept.runner.execute import complete, compute
 from percept.runner.history import newest_run
 from percept.runner.job import Job, Options, plan_job
 from percept.runner.record import Record
+from percept.runner.repeating import refuse_changed_inputs, repeated_run
 from percept.runner.runtime import version_mismatch
 from percept.runner.stored import Run, open_run
 from percept.runner.workers import Workers
@@ -28,9 +29,7 @@ from percept.runner.workers import Workers
 
 def read_draft(experiment: Experiment, source: ConfigSource, overrides: Sequence[Entry] = ()) -> Draft:
     draft = Draft.read(experiment.part("config").Config, experiment.name, source).update(overrides)
-    is_stored = draft.file and draft.file.name == "config.yaml" and draft.file.with_name("manifest.json").is_file()
-    if draft.file and is_stored and not any(entry.key[0] == "data" for entry in overrides):
-        draft.values["repeats"] = draft.file.parent
+    draft.values["repeats"] = repeated_run(draft, overrides)
     return draft
 
 
@@ -57,6 +56,7 @@ def estimate(
         notice = f"There is no {experiment.builds_on} run yet, so one comes first. The estimate is for that."
         return first | {"config": plain(configs[0]), "notices": [notice]}
     job = plan_job(experiment, draft, configs)
+    refuse_changed_inputs(job)
     return job.estimate(options.jobs) | {"notices": job.notices}
 
 
@@ -70,6 +70,7 @@ def start(experiment: Experiment, source: ConfigSource, overrides: Sequence[Entr
         first = start(experiments()[str(experiment.builds_on)], None, (), options.into(None))
         configs = [config.model_copy(update={"run": first.path}) for config in configs]
     job = plan_job(experiment, draft, configs)
+    refuse_changed_inputs(job)
     _tell(options, *job.notices)
     with _workers(job, options) as workers:
         path = directory.claim(experiment.name, options.out)

@@ -55,6 +55,8 @@ class Run(os.PathLike[str]):
     @cached_property
     def config(self) -> Any:
         """The experiment's validated config. A grid has one for each of its `points`."""
+        if self.is_grid:
+            raise InputError(f"{self.path} is a grid: each of its `points` has a config, and it has `settings`.")
         return self.experiment.part("config").Config.model_validate(self.settings)
 
     @cached_property

@@ -34,7 +34,7 @@ class Agent:
         if self.rule not in ("mos", "lus"):
             return ()
         sensors = self.joint(world)
-        sizes = range(1, len(sensors)) if self.power_set else [1]
+        sizes = range(1, max(2, len(sensors))) if self.power_set else [1]
         return tuple(subset for size in sizes for subset in combinations(sensors, size))
 
     def owners(self, world: World) -> list[str]:

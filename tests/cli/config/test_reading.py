@@ -109,6 +109,8 @@ def test_a_grid_in_a_file_and_on_the_command_line_are_alike():
         (["seed="], "needs values"),
         (["seed=1,1"], "twice"),
         (["networks=1,0"], "--grid networks=1,0: `networks`"),
+        (["repeats=a,b"], "not a setting"),
+        (["data.keep.0=a,b"], "vary the whole list"),
         (["sed=1"], "nearest valid key is `seed`"),
         ([f"{key}={','.join(map(str, range(1, 100)))}" for key in ("seed", "networks")], "9,801 points"),
     ],
@@ -116,6 +118,11 @@ def test_a_grid_in_a_file_and_on_the_command_line_are_alike():
 def test_a_bad_grid_is_refused(grid, message):
     with pytest.raises(InputError, match=message):
         grid_configs(draft(grid=grid))
+
+
+def test_a_setting_that_the_grid_would_undo_is_refused():
+    with pytest.raises(InputError, match="the grid sets all of `model`"):
+        draft("grid.model: [{tau: 2}, {tau: 3}]", "model.units=5")
 
 
 @pytest.mark.parametrize("name", experiments())

@@ -26,6 +26,7 @@ def test_the_rule(core, further, verdict):
 
 
 def test_one_report_holds_the_verdicts_and_their_figures():
+    Path("stream").write_text("model.noise: 3")  # A stray file must not stand in for the preset.
     run = percept.reproduce(models=["sctrnn", "streaming"])
     assert verdicts(run) == ["not tested"] * 6 + STREAMING
     page = (run.path / "report.html").read_text()

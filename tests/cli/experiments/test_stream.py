@@ -84,7 +84,7 @@ def test_what_does_not_exist_is_said(cli):
     assert run.table("buildup_landmarks").note[0].startswith("no half-rise")
     assert set(run.table("switching").note) == {"no switch"}
     assert run.table("intervals").empty
-    assert run.summary["headline"]["boundary"] is None
+    assert run.summary["headline"]["boundary in df"] is None
     assert "never switches" in result.output
     assert "nan" not in result.output.lower().split()
 

@@ -47,6 +47,13 @@ def test_a_moved_run_repeats_without_its_data_file(data):
     assert table_bytes(percept.train("moved/config.yaml")) == table_bytes("moved")
 
 
+def test_a_grid_over_the_data_of_a_stored_config_reads_it_and_gathers_the_notes(data):
+    stored = percept.train(data=data, **QUICK).path / "config.yaml"
+    grid = percept.train(stored, grid={"data.keep": ["repeat > 0", "repeat >= 0"]})
+    assert [point.summary["data"]["trials"] for point in grid.points] == [120, 160]
+    assert "At point 1: Dropped 40 rows: fails repeat > 0." in grid.summary["cautions"]
+
+
 def test_units_do_not_matter(data):
     percept.train(data=data, out="plain", **QUICK)
     run = percept.train(data={"path": data, "multiply": {"stimulus": 1000, "response": 1000}}, **QUICK)

@@ -148,6 +148,15 @@ def test_a_grid_point_equals_the_single_run_and_the_grid_repeats(walk):
     assert table_bytes(walk(grid.path / "config.yaml")) == table_bytes(grid)
 
 
+def test_a_repeat_refuses_changed_inputs_unless_they_are_given_again(walk):
+    Path("input.txt").write_text("one")
+    walk(data="input.txt", out="first")
+    Path("input.txt").write_text("two")
+    with pytest.raises(InputError, match=r"input\.txt has changed"):
+        walk("first/config.yaml")
+    assert walk("first/config.yaml", data="input.txt").status == "complete"
+
+
 def test_every_point_is_checked_before_any_starts(walk):
     with pytest.raises(InputError, match=r"grid point drift=101\.0"):
         walk(grid={"drift": [0, 101]})

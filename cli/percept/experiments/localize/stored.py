@@ -43,6 +43,9 @@ class StoredRun(Run):
             raise InputError(f"This run has no learning agent {agent}; it has {', '.join(learners)}.")
         if not (1 <= step <= config.steps and 0 <= run < config.runs):
             raise InputError(f"Steps go from 1 to {config.steps:,}, and runs from 0 to {config.runs - 1}.")
+        if any(value != int(value) for value in (step, *(() if readings is None else readings))):
+            raise InputError("A step and its readings are whole numbers.")
+        step = int(step)
         if readings is None:
             block, offset = divmod(step - 1, BLOCK)
             readings = np.asarray(draw(config.world, config.seed, runs, block).readings)[0, :, offset].tolist()

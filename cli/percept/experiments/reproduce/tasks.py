@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from percept.config.draft import keyword_entries
+from percept.config.draft import Preset, keyword_entries
 from percept.config.resolved import plain
 from percept.data.study import read_study
 from percept.errors import InputError
@@ -33,12 +33,12 @@ def _sctrnn_parts(config: Config) -> list[Part]:
         first = Part("train", "train", str(training.file("config.yaml")), {"pretrained": training.file("networks.npz")})
         study, has_paper_dynamics = training.study, training.summary["recipe"] != "fast"
     elif study:
-        first = Part("train", "train", "train", {"data": plain(config.data)})
+        first = Part("train", "train", Preset("train"), {"data": plain(config.data)})
     else:
         return []
     reference = PAPER_REFERENCE if study.cells.condition.eq(PAPER_REFERENCE).any() else None
-    sweep = Part("sweep-h", "sweep-h", "sweep-h", {"reference": reference}, builds_on="train")
-    return [first, sweep] + [Part("dynamics", "dynamics", "dynamics", builds_on="train")] * has_paper_dynamics
+    sweep = Part("sweep-h", "sweep-h", Preset("sweep-h"), {"reference": reference}, builds_on="train")
+    return [first, sweep] + [Part("dynamics", "dynamics", Preset("dynamics"), builds_on="train")] * has_paper_dynamics
 
 
 def _plan_of(part: Part) -> Plan[Any, Any]:
@@ -47,10 +47,14 @@ def _plan_of(part: Part) -> Plan[Any, Any]:
 
 
 def plan(config: Config) -> Plan[Config, None]:
-    parts = _sctrnn_parts(config) if "sctrnn" in config.models else []
+    if "sctrnn" not in config.models and (config.data.path or config.run):
+        raise InputError("--data and --run are for the S-CTRNN's claims, which `models` leaves out.")
+    parts = _sctrnn_parts(config)
     for model, experiment, claims in (("localization", "localize", localization), ("streaming", "stream", streaming)):
         if model in config.models:
-            parts += [Part(name, experiment, name, settings) for name, settings in claims.PARTS(config.quick).items()]
+            parts += [
+                Part(name, experiment, Preset(name), settings) for name, settings in claims.PARTS(config.quick).items()
+            ]
     parts = [replace(part, settings={**part.settings, "seed": config.seed}) for part in parts]
     plans = [_plan_of(part) for part in parts if not part.builds_on]
     untested = "sctrnn" in config.models and not any(part.experiment == "train" for part in parts)

@@ -168,5 +168,5 @@ def describe(run: Run) -> Report:
         tables=[table for tables, _ in contents for table in tables],
         figures=[figure for _, drawn in contents for figure in drawn],
         methods=methods.paragraphs(run.config, run.summary),
-        cautions=[*run.summary["cautions"], *drop_cautions(fit.get("dropped", {})), *fit.get("cautions", ())],
+        cautions=[*run.summary["cautions"], *drop_cautions(fit.get("dropped", {}))],
     )

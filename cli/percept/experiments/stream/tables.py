@@ -81,9 +81,11 @@ def _tabulate_map(config: Config, done: Sequence[tuple[MapTask, Arrays]]) -> Res
         tables["w_scan"] = pd.DataFrame(edges["w_scan"])
     soas = list(dict.fromkeys(edge["soa"] for edge in edges["map"]))
     middle = [edge for edge in edges["map"] if edge["soa"] == soas[(len(soas) - 1) // 2]]
+    units = [("df", "boundary"), ("semitones", "boundary_semitones")]
     return Results(
         _map_finding(config, middle),
-        {"boundary": middle[0]["boundary"], "width": middle[0]["width"]},
+        {f"boundary in {unit}": middle[0][column] for unit, column in units[:: -1 if config.map.semitones else 1]}
+        | {"width in df": middle[0]["width"], "boundary's soa": middle[0]["soa"]},
         tables,
         {"headline_at": {key: middle[0][key] for key in ("w", "soa")}},
     )
@@ -110,7 +112,7 @@ def _tabulate_buildup(config: Config, done: Sequence[tuple[BuildupTask, Arrays]]
     first = landmarks[0]
     return Results(
         f"By tone {tones}, P(segregated) is {reach}.",
-        {"half_rise": first["half_rise"], "plateau": first["plateau"]},
+        {"half-rise tone": first["half_rise"], "plateau": first["plateau"], "plateau's df": first["df"]},
         {"buildup": points, "buildup_landmarks": per_curve},
         {"headline_at": {key: first[key] for key in ("w", "df")}},
     )
@@ -120,19 +122,18 @@ def tabulate(plan: Plan[Config, Listeners | None], results: Sequence[Arrays]) ->
     def done(kind: type) -> list[Any]:
         return [pair for pair in zip(plan.tasks, results, strict=True) if isinstance(pair[0], kind)]
 
-    config, makers = (
-        plan.config,
-        {
-            "map": lambda: _tabulate_map(config, done(MapTask)),
-            "buildup": lambda: _tabulate_buildup(config, done(BuildupTask)),
-            "switching": lambda: tabulate_switching(config, *done(SwitchingTask)[0]),
-            "fit": lambda: tabulate_fit(config, plan.inputs, done(FitTask)),
-        },
-    )
+    config = plan.config
+    makers = {
+        "map": lambda: _tabulate_map(config, done(MapTask)),
+        "buildup": lambda: _tabulate_buildup(config, done(BuildupTask)),
+        "switching": lambda: tabulate_switching(config, *done(SwitchingTask)[0]),
+        "fit": lambda: tabulate_fit(config, plan.inputs, done(FitTask)),
+    }
     parts = {section: makers[section]() for section in config.sections}
+    cautions = [*plan.notices, *(caution for part in parts.values() for caution in part.summary.get("cautions", ()))]
     return Results(
         finding=" ".join(part.finding for part in parts.values()),
         headline={name: value for part in parts.values() for name, value in part.headline.items()},
         tables={name: table for part in parts.values() for name, table in part.tables.items()},
-        summary={section: part.summary for section, part in parts.items()} | {"cautions": list(plan.notices)},
+        summary={section: part.summary for section, part in parts.items()} | {"cautions": cautions},
     )

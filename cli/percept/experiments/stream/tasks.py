@@ -72,7 +72,12 @@ def _timings(config: Config, section: str) -> list[Timing]:
 
 
 def plan(config: Config) -> Plan[Config, Listeners | None]:
-    notices = []
+    unused = [name for name in ("map", "buildup", "switching", "fit") if name not in config.sections]
+    notices = [
+        f"The settings under `{name}` have no effect, because `include` leaves it out."
+        for name in unused
+        if getattr(config, name) != getattr(Config(), name)
+    ]
     for section in config.sections:
         slow = [timing for timing in _timings(config, section) if _window(config, timing, section) < FEWEST_TONES]
         if slow:

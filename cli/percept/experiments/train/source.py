@@ -8,7 +8,6 @@ from percept.data.study import Study, read_study, study_from_trials
 from percept.errors import InputError
 from percept.experiments.train.config import FitConfig
 from percept.runner.directory import shown
-from percept.runner.files import sha256
 from percept.runner.stored import open_run
 from percept_models.sctrnn.synthetic import synthetic_trials
 
@@ -29,8 +28,7 @@ def _kept_study(config: FitConfig) -> Study | None:
     if not config.repeats:
         return None
     run = open_run(config.repeats)
-    is_training = run.experiment.name == "train" and run.status == "complete" and not run.is_grid
-    if not is_training or sha256(run.file("config.yaml")) != run.manifest["config_sha256"]:
+    if run.experiment.name != "train" or run.status != "complete" or run.is_grid:
         return None
     return replace(
         study_from_trials(run.table("trials")),
