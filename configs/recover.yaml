@@ -6,6 +6,7 @@ reference: null         # the condition that subjects come from; null is the one
 true_h: [0.4, 0.2, 0.1] # values of H_prior; add 1 for the rate of false alarms
 subjects: null          # per study, such as 12 or [12, 25, 50]; null is the run's own subjects
 trials: null            # per cell, one number or a list; null is each subject's own trials
+paired: null            # false is two separate groups; null follows the run's own design
 studies: 500            # for each true H and size
 resamples: 1000         # bootstrap resamples in each study
 

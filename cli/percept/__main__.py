@@ -13,6 +13,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and drawing make many long-lived objects, which the collector would otherwise keep visiting.
     gc.set_threshold(200_000)
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         from percept.commands.app import app
 

@@ -118,7 +118,8 @@ class Screening:
             # A wild response stays as it is: unwrapping would pass it off as a good one.
             tame = np.abs(self.response - self.stimulus) <= 2 * period
             self.response = np.where(tame, magnitudes.unwrap(self.stimulus, self.response, period), self.response)
-        elif self.settings.wrapping == "stop" and (found := magnitudes.wrapped(self.stimulus, self.response)):
+        # Also after unwrapping: too long a period leaves the errors as they were.
+        if self.settings.wrapping == "stop" and (found := magnitudes.wrapped(self.stimulus, self.response)):
             name, rows = found
             row = rows.argmax()
             raise InputError(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import shutil
+import warnings
 from importlib import import_module
 from importlib.resources import files as package_files
 from pathlib import Path
@@ -38,7 +39,8 @@ def save_figure(figure: Figure, stamp: str, folder: Path) -> Path:
             with files.replacing(copy := folder / f"{figure.name}{suffix}") as partial:
                 shutil.copyfile(figure.draw.with_suffix(suffix), partial)
         return copy
-    with matplotlib.style.context(["default", RC]):
+    with matplotlib.style.context(["default", RC]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # The SVG keeps such text for the viewer's own fonts.
         footer = 0.14 / figure.inches[1] if stamp else 0
         layout = ConstrainedLayoutEngine(rect=(0, footer, 1, 1 - footer))
         drawing = matplotlib.figure.Figure(figsize=figure.inches, dpi=RC["savefig.dpi"], layout=layout)

@@ -39,6 +39,7 @@ def plain_log_ticks(axis: Axis) -> None:
     axis.set_minor_locator(NullLocator())
 
 
-def short(label: str, most: int = 24) -> str:
-    """A user's label, cut in the middle so that it cannot crowd out the plot."""
-    return label if len(label) <= most else f"{label[: most // 2]}…{label[1 - most // 2 :]}"
+def short(label: str, width: int = 24) -> str:
+    """A user's label on up to three lines, so that it cannot crowd out the plot. Beyond that its middle is cut."""
+    kept = label if len(label) <= 3 * width else f"{label[: 2 * width - 1]}…{label[-width:]}"
+    return "\n".join(kept[start : start + width] for start in range(0, len(kept), width))

@@ -75,7 +75,8 @@ def join_points(job: Job, finished: Mapping[int, Run], errors: Mapping[int, str]
     finding = f"{len(finished)} of {len(table)} grid points over {', '.join(list(varied[0])[1:])} are complete."
     if measures:
         main = headlines[measures[0]].dropna()
-        finding += f" Across them, {measures[0]} runs from {main.min():.4g} to {main.max():.4g}."
+        among = "them" if len(main) == len(finished) else f"the {len(main)} with a value"
+        finding += f" Across {among}, {measures[0]} runs from {main.min():.4g} to {main.max():.4g}."
     return Results(
         finding=finding,
         headline={"points": len(finished)},

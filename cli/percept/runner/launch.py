@@ -20,17 +20,16 @@ from percept.runner.contract import Part, Results
 from percept.runner.execute import complete, compute
 from percept.runner.history import newest_run
 from percept.runner.job import Job, Options, plan_job
+from percept.runner.moving import relocated
 from percept.runner.record import Record
-from percept.runner.repeating import refuse_changed_inputs, repeated_run
+from percept.runner.repeating import note_repeat, refuse_changed_inputs
 from percept.runner.runtime import version_mismatch
 from percept.runner.stored import Run, open_run
 from percept.runner.workers import Workers
 
 
 def read_draft(experiment: Experiment, source: ConfigSource, overrides: Sequence[Entry] = ()) -> Draft:
-    draft = Draft.read(experiment.part("config").Config, experiment.name, source).update(overrides)
-    draft.values["repeats"] = repeated_run(draft, overrides)
-    return draft
+    return note_repeat(Draft.read(experiment.part("config").Config, experiment.name, source), overrides)
 
 
 def _lacks_run(experiment: Experiment, draft: Draft, configs: list[RunConfig]) -> bool:
@@ -101,13 +100,14 @@ def _plan_again(run: Run) -> Job:
         raise InputError(f"{refusal}: it was started with {mismatch}.")
     if files.sha256(run.file("config.yaml")) != run.manifest["config_sha256"]:
         raise InputError(f"{refusal}: its config.yaml has changed. Run that file as a new run.")
-    for path, digest in run.manifest["inputs"].items():
+    inputs = relocated(run.manifest["inputs"], run)
+    for path, digest in inputs.items():
         if not Path(path).is_file() or files.sha256(Path(path)) != digest:
-            raise InputError(f"{refusal}: its input {path} has changed or is gone.")
+            raise InputError(f"{refusal}: its input {path} has changed or is gone. Put it back, or start anew.")
     draft = read_draft(run.experiment, run.file("config.yaml"))
-    draft.values["repeats"] = run.manifest["repeats"]
+    draft.values["repeats"] = relocated(run.manifest["repeats"], run)
     job = plan_job(run.experiment, draft, grid_configs(draft))
-    if added := job.input_hashes.keys() - run.manifest["inputs"].keys():
+    if added := job.input_hashes.keys() - inputs.keys():
         raise InputError(f"{refusal}: its inputs have changed, and now include {min(added)}.")
     return job
 

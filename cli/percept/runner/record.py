@@ -39,7 +39,7 @@ class Record:
     @classmethod
     def _create(cls, path: Path, manifest: dict[str, Any], settings: dict[str, Any]) -> Record:
         files.write_text(path / "config.yaml", to_yaml(settings))
-        record = cls(path, manifest | {"config_sha256": files.sha256(path / "config.yaml")})
+        record = cls(path, manifest | {"path": str(path), "config_sha256": files.sha256(path / "config.yaml")})
         record.set_status("running")
         return record
 

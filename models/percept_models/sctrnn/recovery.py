@@ -76,8 +76,13 @@ def expected_indices(population: Population, design: Design, at_true_h: Floats) 
     return Cohort(index[:, :-1], index[:, -1], population.residual_sd[design.subjects] / np.sqrt(spread))
 
 
-def simulate_study(h: Floats, cohort: Cohort, random: np.random.Generator, resamples: int) -> Match:
-    """Each subject responds once at H = 1 and once at the true H."""
+def simulate_study(
+    h: Floats, cohort: Cohort, random: np.random.Generator, resamples: int, paired: bool = True
+) -> Match:
+    """Each subject responds at H = 1 and at the true H; or, if not `paired`, half of them at each."""
     at_one = cohort.swept[:, np.searchsorted(h, 1)]
     observed = random.normal([at_one, cohort.at_true_h], cohort.error_sd)
+    if not paired:
+        half = len(at_one) // 2
+        observed[0, half:] = observed[1, :half] = np.nan
     return match(h, cohort.swept - at_one[:, None], observed[0], observed[1], random, resamples=resamples)

@@ -107,6 +107,17 @@ def test_larger_studies_have_more_power_and_leave_the_others_unchanged(training)
     assert alone.h.tolist() == studies.query("true_h == 0.2 and subjects == 60").h.tolist()
 
 
+def test_a_between_subject_study_is_simulated_as_two_groups(tmp_path, no_figures):
+    rows = small_study()
+    rows["response"] += (rows.stimulus - 10) * rows.subject.map({"007": -0.2, "8": 0, "9": 0.1, "NA": 0.2})
+    training = trained(rows.assign(subject=rows.subject + rows.condition), tmp_path)
+    groups, pairs = (
+        percept.recover(run=training, true_h=0.2, subjects=12, paired=choice, **RECOVER) for choice in (None, True)
+    )
+    assert "two groups of 12" in groups.summary["finding"]
+    assert groups.summary["headline"]["power"] < pairs.summary["headline"]["power"] - 0.1
+
+
 def test_more_networks_do_not_narrow_an_interval_over_subjects():
     random = np.random.default_rng(0)
     cells = pd.DataFrame(itertools.product("abcdef", "xyz"), columns=["subject", "condition"]).iloc[1:]

@@ -70,6 +70,13 @@ def test_a_difference_beyond_the_sweep_has_no_match_and_a_poor_fit_is_unreliable
     assert "unreliable" in run.summary["finding"]
 
 
+def test_dropouts_and_a_coarse_sweep_are_pointed_out():
+    run = percept.sweep_h(run=trained(small_study().query("subject != '8' or condition == 'pair'")), **SWEEP)
+    page = run.file("report.html").read_text()
+    assert "Only some subjects are in both pair and alone" in page
+    assert "The match of alone is rough" in page
+
+
 def test_large_cells_take_fewer_draws_unless_told():
     run = trained(pd.concat([small_study().assign(block=block) for block in range(10)]), steps=2)
     draws = [

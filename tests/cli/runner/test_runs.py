@@ -157,6 +157,17 @@ def test_a_repeat_refuses_changed_inputs_unless_they_are_given_again(walk):
     assert walk("first/config.yaml", data="input.txt").status == "complete"
 
 
+def test_a_moved_project_resumes_and_repeats(walk, break_at):
+    Path("before").mkdir()
+    Path("before/input.txt").write_text("one")
+    break_at(OSError(), lambda task, chunk: task.walker == 2)
+    with pytest.raises(RunError):
+        walk(data="before/input.txt", out="before/runs/a", jobs=1)
+    Path("before").rename("after")
+    assert table_bytes(percept.resume("after/runs/a")) == table_bytes(again := walk("after/runs/a/config.yaml"))
+    assert again.config.data.path == Path("after/input.txt").resolve()
+
+
 def test_every_point_is_checked_before_any_starts(walk):
     with pytest.raises(InputError, match=r"grid point drift=101\.0"):
         walk(grid={"drift": [0, 101]})

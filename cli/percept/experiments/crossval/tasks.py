@@ -10,7 +10,13 @@ from percept.errors import InputError
 from percept.experiments.crossval.config import Config
 from percept.experiments.train.config import Evaluation
 from percept.experiments.train.ensemble import stack
-from percept.experiments.train.fitting import scaled_trials, training_bytes, trainings, with_resolved_recipe
+from percept.experiments.train.fitting import (
+    scaled_trials,
+    training_bytes,
+    trainings,
+    unused_recipe_notices,
+    with_resolved_recipe,
+)
 from percept.experiments.train.source import SCALE_CAP, scale_for, study_for
 from percept.experiments.train.tasks import Trainer
 from percept.runner.contract import Arrays, Plan
@@ -59,10 +65,11 @@ def _check_cells(study: Study, kept: np.ndarray) -> None:
     if len(lacking):
         first = lacking.iloc[0]
         others = f" (as do {len(lacking) - 1} more cells)" * (len(lacking) > 1)
+        remedy = "Raise `folds`, or leave" if first.trials > FEWEST_TRAINING_TRIALS else "Leave"
         raise InputError(
             f"Subject {first.subject} in condition {first.condition} has too few trials for cross-validation{others}: "
             f"with a fold of its {first.trials} held out, {FEWEST_TRAINING_TRIALS} trials and two different stimuli "
-            "must remain. Raise `folds`, or leave the cell out with `data.keep`."
+            f"must remain. {remedy} the cell out with `data.keep`."
         )
 
 
@@ -82,4 +89,11 @@ def plan(config: Config) -> Plan[Config, Inputs]:
         held_out = scaled_trials(trials[~kept].assign(response=0.0), scale)
         tasks += [FoldTask(group, held_out, config.evaluation) for group in groups]
     inputs = Inputs(study, fold, scales)
-    return Plan(config, tasks, inputs, training_bytes(tasks[0].training), study.files, study.notices)
+    return Plan(
+        config,
+        tasks,
+        inputs,
+        training_bytes(tasks[0].training),
+        study.files,
+        [*study.notices, *unused_recipe_notices(config)],
+    )

@@ -19,6 +19,9 @@ class Config(SweepConfig):
     """Subjects per study, drawn with replacement; a list compares sizes. `null`: the run's own subjects."""
     trials: Distinct[Annotated[Count, Field(ge=3, le=10_000)]] | None = None
     """Trials per cell, drawn with replacement; a list compares sizes. `null`: each subject's own trials."""
+    paired: bool | None = None
+    """Whether the same subjects respond at both H; with `false`, two groups of `subjects` each. `null`: as in the
+    run, so `false` if its conditions share nobody."""
     studies: Count = Field(500, le=MOST_STUDIES)
     """Simulated studies for each true H and size."""
     resamples: Count = Field(1000, ge=100, le=100_000)

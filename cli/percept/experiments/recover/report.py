@@ -39,12 +39,14 @@ def _power_table(power: pd.DataFrame, studies: int) -> Table:
 
 
 def _methods(config: Any, summary: dict[str, Any]) -> str:
-    subjects = "subjects drawn with replacement from" if config.subjects else "the subjects of"
+    subjects = "subjects drawn with replacement from" if config.subjects or not config.paired else "the subjects of"
     trials = "trials drawn with replacement from their own" if config.trials else "their own trials"
+    who = "once" if config.paired else "one group"
     return (
         f"{wording.networks_sentence(summary['training'])} For each true H and size we simulated {config.studies:,} "
-        f"studies (seed {config.seed}), with {subjects} the {summary['reference']} condition and {trials}, once at "
-        "H_prior = 1 and once at the true H. A response was the networks' mean reproduction plus Gaussian noise with "
+        f"studies (seed {config.seed}), with {subjects} the {summary['reference']} condition and {trials}, {who} at "
+        f"H_prior = 1 and {'once' if config.paired else 'another'} at the true H. "
+        "A response was the networks' mean reproduction plus Gaussian noise with "
         "the cell's observed SD around its least-squares line. H was estimated without retraining, as the value at "
         "which the networks' mean rise in regression index equals the simulated one, interpolated in log H over "
         f"{len(config.swept)} values from {config.swept[0]:g} to {config.swept[-1]:g}. Its 95% interval came from "

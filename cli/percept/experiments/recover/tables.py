@@ -29,11 +29,12 @@ def _studies(plan: Plan[Config, Inputs], reproduction: np.ndarray) -> Iterator[t
         at_true_h = reproduction[plan.inputs.h.index(true_h)]
         everyone = expected_indices(population, own_design, at_true_h)
         size = subjects or own, trials or round(len(rows) / own)
+        people = subjects or None if config.paired else 2 * size[0]
         for replicate in range(config.studies):
             random = np.random.default_rng([config.seed, *true_h.as_integer_ratio(), subjects, trials, replicate])
-            design = draw_design(population, subjects or None, trials or None, random)
+            design = draw_design(population, people, trials or None, random)
             cohort = expected_indices(population, design, at_true_h) if trials else everyone.take(design.subjects)
-            found = simulate_study(swept, cohort, random, config.resamples)
+            found = simulate_study(swept, cohort, random, config.resamples, bool(config.paired))
             yield true_h, *size, replicate, *found.h, found.differs
 
 
@@ -71,6 +72,7 @@ def tabulate(plan: Plan[Config, Inputs], results: Sequence[Arrays]) -> Results:
     power = _emptied(power, ["median", "estimates_low", "estimates_high", "median_low", "median_high"])
     summary: dict[str, Any] = training.provenance | {
         "reference": plan.inputs.reference,
+        "paired": plan.config.paired,
         "designs": power.to_dict("records"),
     }
     first = summary["designs"][0]

@@ -41,6 +41,8 @@ class ReproductionTask(SweepTask):
 
 def _check_size(config: Config, reference: str, trials: pd.DataFrame) -> None:
     own = trials.cell.nunique()
+    if trials.cell.value_counts().min() < 3:
+        raise InputError(f"A cell of {reference} has only two trials, which say nothing about its response noise.")
     subjects = max(config.subjects or [own])
     if subjects < 2:
         raise InputError(
@@ -58,9 +60,12 @@ def plan(config: Config) -> Plan[Config, Inputs]:
     _check_size(config, reference, rows)
     h, trials = list(dict.fromkeys(config.swept + config.true_h)), scaled_trials(rows, ensemble.scale)
     evaluation = evaluation_for(config, trials)
+    cells = training.study.cells
+    is_between_subjects = cells.condition.nunique() > 1 and cells.subject.is_unique
+    paired = not is_between_subjects if config.paired is None else config.paired
     shared = trials, ensemble.constants, np.array(h), np.ones(len(h)), config.seed, evaluation
     return Plan(
-        resolved(config, training, evaluation),
+        resolved(config, training, evaluation).model_copy(update={"paired": paired}),
         [ReproductionTask(number, network, *shared) for number, network in ensemble.networks.items()],
         Inputs(training, reference, rows, h),
         task_bytes=sweep_bytes(trials) + 8 * len(h) * len(rows),

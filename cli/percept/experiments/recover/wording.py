@@ -12,8 +12,10 @@ def span(low: float | None, high: float | None) -> str:
 def finding(summary: dict[str, Any]) -> str:
     first, *others = summary["designs"]
     opening = "Starting from synthetic data, in" if summary["synthetic"] else "In"
+    count = f"{first['subjects']:,} subjects"
+    people = f"{count} in both conditions" if summary["paired"] else f"two groups of {count}"
     return (
-        f"{opening} simulated studies of {first['subjects']:,} subjects with {first['trials']:,} trials per cell, "
+        f"{opening} simulated studies of {people} and {first['trials']:,} trials per cell, "
         f"a true H_prior of {first['true_h']:g} was estimated as {number(first['median'], '.3g', 'beyond the range')} "
         f"(median), with a typical 95% interval of {span(first['median_low'], first['median_high'])}. The intervals "
         f"covered it in {first['coverage']:.0%} of the studies, and {first['power']:.0%} found a difference from H = 1."

@@ -11,6 +11,9 @@ from percept.experiments.train import wording
 from percept.report.content import Figure, Report, Table, counted
 from percept.runner.stored import Run
 
+COARSE_STEP = 2.01
+"""Between swept values further apart than this factor, the curve's bend can move a match by several percent."""
+
 
 def _difference(row: Any) -> str:
     ends = "" if pd.isna(row.difference_low) else f" ({row.difference_low:.3f} to {row.difference_high:.3f})"
@@ -54,6 +57,25 @@ def _test_table(tests: pd.DataFrame, matches: pd.DataFrame) -> Table:
     return Table(title, ["condition", "at", "subjects", *wording.OUTCOME_HEADER], rows, note, in_terminal=False)
 
 
+def _design_cautions(matches: pd.DataFrame, sweep: pd.DataFrame, human: pd.DataFrame, reference: str) -> list[str]:
+    cautions, people = [], {name: set(rows.subject) for name, rows in human.groupby("condition", sort=False)}
+    base = people[reference]
+    if partly := [str(name) for name, own in people.items() if own & base and own != base]:
+        cautions.append(
+            f"Only some subjects are in both {reference} and {', '.join(partly[:5])}. The match compares the means of "
+            "everybody; the tests use those in both, and can disagree with it if the others are unlike them."
+        )
+    for row in matches.dropna(subset="h").itertuples():
+        swept = sweep.h[sweep.parameter == row.parameter]
+        below, above = swept[swept <= row.h].max(), swept[swept >= row.h].min()
+        if above > COARSE_STEP * below:
+            cautions.append(
+                f"The match of {row.condition} is rough: it is interpolated between H_{row.parameter} {below:g} and "
+                f"{above:g}. Add values between them to `h_{row.parameter}`."
+            )
+    return cautions
+
+
 def _cautions(matches: pd.DataFrame, summary: dict[str, Any]) -> list[str]:
     cautions = wording.fit_cautions(summary["training"])
     if summary["reference_chosen"] and len(matches):
@@ -91,7 +113,8 @@ def _methods(config: Any, summary: dict[str, Any], sweep: pd.DataFrame) -> list[
 
 def describe(run: Run) -> Report:
     summary, matches, sweep = run.summary, run.table("matches"), run.table("sweep")
-    conditions = list(run.table("human").condition.unique())
+    human = run.table("human")
+    conditions = list(human.condition.unique())
     sweeps = Figure(
         "sweeps",
         f"The rise in regression index of the {summary['reference']} cells as H changes: the mean over networks and "
@@ -112,6 +135,6 @@ def describe(run: Run) -> Report:
         [_match_table(matches, summary), _test_table(run.table("tests"), matches)] if len(matches) else [],
         [sweeps, fusion],
         _methods(run.config, summary, sweep),
-        _cautions(matches, summary),
+        [*_design_cautions(matches, sweep, human, summary["reference"]), *_cautions(matches, summary)],
         wording.stamp(summary),
     )

@@ -57,7 +57,7 @@ def draw_conditions(cells: pd.DataFrame, conditions: list[str], figure: Figure) 
         axes.errorbar(means.index + shift, means["mean"], means["sem"], fmt="_", color=ink, ms=16, mew=1.6, label=label)
     ticks = range(0, len(conditions), -(-len(conditions) // 24))
     slant: dict[str, Any] = {"rotation": 40, "ha": "right"} if len(conditions) > 4 else {}
-    axes.set_xticks(ticks, [short(conditions[tick]) for tick in ticks], **slant)
+    axes.set_xticks(ticks, [short(conditions[tick], 24 if len(conditions) > 4 else 15) for tick in ticks], **slant)
     axes.set(ylabel="Regression index", xlim=(-0.6, len(conditions) - 0.4))
     figure.legend(loc="outside upper center", ncols=2, markerscale=0.7)
 

@@ -46,6 +46,12 @@ def with_resolved_recipe(config: FitConfigT, training: Training) -> FitConfigT:
     return config.model_copy(update={config.recipe: resolved})
 
 
+def unused_recipe_notices(config: FitConfig) -> list[str]:
+    other = "paper" if config.recipe == "fast" else "fast"
+    is_set = bool(getattr(config, other).model_dump(exclude_none=True))
+    return [f"The settings under `{other}` have no effect, because `recipe` is {config.recipe}."] * is_set
+
+
 def training_bytes(training: Training) -> int:
     """The activations of a batch and their gradients, plus the trials and their evaluation."""
     trials = len(training.trials.cell)

@@ -11,7 +11,13 @@ from percept.data.study import Study
 from percept.errors import InputError
 from percept.experiments.train.config import Config, Evaluation, Model
 from percept.experiments.train.ensemble import Ensemble, cell_labels, stack
-from percept.experiments.train.fitting import scaled_trials, training_bytes, trainings, with_resolved_recipe
+from percept.experiments.train.fitting import (
+    scaled_trials,
+    training_bytes,
+    trainings,
+    unused_recipe_notices,
+    with_resolved_recipe,
+)
 from percept.experiments.train.source import scale_for, study_for
 from percept.runner.contract import Arrays, Plan
 from percept_models.sctrnn.evaluation import Trials, evaluate
@@ -109,7 +115,7 @@ def plan(config: Config) -> Plan[Config, Inputs]:
         Inputs(study, scale, score.constants, config.recipe),
         training_bytes(groups[0]),
         study.files,
-        study.notices,
+        [*study.notices, *unused_recipe_notices(config)],
     )
 
 
@@ -129,5 +135,8 @@ def _plan_pretrained(config: Config, study: Study, path: Path) -> Plan[Config, I
         Inputs(study, ensemble.scale, constants, ensemble.recipe),
         100 * len(study.trials),
         [*study.files, path],
-        study.notices,
+        [
+            *study.notices,
+            f"Nothing is trained: `pretrained` names the networks in {path.name}, and fixes their settings.",
+        ],
     )
