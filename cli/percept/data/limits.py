@@ -3,7 +3,7 @@
 from percept.errors import InputError
 
 FILES = 10_000
-BYTES = 500_000_000
+BYTES = 300_000_000
 """Of all files together, once unpacked."""
 WORKBOOK_BYTES = 200_000_000
 """Of one workbook, once unpacked. Workbooks are much slower to read than text."""
