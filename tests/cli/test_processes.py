@@ -17,7 +17,7 @@ from tests.cli.helpers import table_bytes
 LONG = {
     "train": ["--set", "networks=3"],
     "localize": ["--set", "steps=1e6", "--set", "runs=2", "--set", "agents=[mos, joint]"],
-    "stream": ["stream-map"],
+    "stream": ["stream-map", "--set", "map.trials=5400"],
 }
 
 

@@ -19,12 +19,19 @@ def _end_now() -> None:
 
 
 def _interrupt(number: int, frame: object) -> None:
-    # Python discards an exception raised inside a garbage collector's callback, and JAX has one. A run is safe to
-    # kill at any moment, so the process ends anyway if the exception does not arrive.
+    # A library may swallow the exception. A run is safe to kill at any moment, so the process then ends anyway.
     threading.Timer(SECONDS_TO_UNWIND, _end_now).start()
     raise KeyboardInterrupt
 
 
+def _discarded(details: "sys.UnraisableHookArgs") -> None:
+    """Python only prints an exception raised inside a garbage collector's callback, and JAX has one."""
+    if details.exc_type is KeyboardInterrupt:
+        _end_now()
+    sys.__unraisablehook__(details)
+
+
 def end_promptly_on_signals() -> None:
+    sys.unraisablehook = _discarded
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
