@@ -25,7 +25,7 @@ def alphas(count):
 
 def grid(points=200):
     """The whole command on one core, against its tasks called directly."""
-    point = ["localize", *settings("steps=1000000", "runs=3", "agents=mos")]
+    point = ["localize", *settings("steps=2000000", "runs=3", "agents=mos")]
     single = experiment(*point, cores=1)
     compiled = len(list(Path(os.environ["PERCEPT_CACHE_DIR"]).glob("jax/*")))
     whole = experiment(*point, *alphas(points), cores=1)
