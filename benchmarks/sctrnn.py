@@ -28,7 +28,7 @@ def time_kernels(run):
     import jax
     import numpy as np
 
-    from percept.experiments.train.fitting import scaled_trials
+    from percept.networks.fitting import scaled_trials
     from percept.runner.stored import load_run
     from percept_models.sctrnn.network import STEPS, initial_network
     from percept_models.sctrnn.training import PAPER, Training

@@ -7,10 +7,10 @@ from percept.api import setting_entries
 from percept.config.draft import ConfigSource, Draft
 from percept.config.yaml_text import Entry
 from percept.data.settings import TrialSettings
-from percept.data.study import Study
 from percept.experiments.crossval.config import Config as CrossvalConfig
 from percept.experiments.train.config import Config as TrainConfig
-from percept.experiments.train.source import scale_for, study_for
+from percept.paradigms.magnitude.source import scale_for, study_for
+from percept.paradigms.magnitude.study import Study
 
 
 class Config(TrainConfig, CrossvalConfig):

@@ -55,3 +55,13 @@ def number(value: float | None, spec: str = ".3f", missing: str = "none") -> str
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def span(low: float | None, high: float | None, spec: str = ".3f", open_end: str = "open") -> str:
+    return f"{number(low, spec, open_end)} to {number(high, spec, open_end)}"
+
+
+def with_interval(value: float | None, low: float | None, high: float | None, spec: str = ".3f") -> str:
+    """Such as "0.157 (0.069 to 0.244)". With neither end, the value alone."""
+    has_interval = number(low, missing="") or number(high, missing="")
+    return f"{number(value, spec)} ({span(low, high, spec)})" if has_interval else number(value, spec)

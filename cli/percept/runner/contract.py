@@ -71,6 +71,17 @@ class Plan(Generic[ConfigT, InputsT]):
 
 
 @dataclass(frozen=True)
+class Uncertainty:
+    """What a grid's summary shows beside a headline number."""
+
+    low: float | None = None
+    high: float | None = None
+    standard_error: float | None = None
+    flag: str = ""
+    """Such as "at its upper bound"."""
+
+
+@dataclass(frozen=True)
 class Results:
     """What a finished run stores."""
 
@@ -80,7 +91,9 @@ class Results:
     """A few named numbers, the main one first, for grids and the run history."""
     tables: Mapping[str, pd.DataFrame]
     """The main one first: a grid joins that one over its points."""
-    summary: Mapping[str, Any] = field(default_factory=dict)
-    """Further JSON values. Use None, never NaN, for a value that does not exist."""
+    summary: object = field(default_factory=dict)
+    """Further JSON values, as a dataclass that `Run.summary_as` reads back. NaN is stored as None."""
     arrays: Mapping[str, Arrays] = field(default_factory=dict)
     """Each is stored as NAME.npz."""
+    uncertainty: Mapping[str, Uncertainty] = field(default_factory=dict)
+    """By the names in `headline`."""

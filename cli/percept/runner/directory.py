@@ -10,7 +10,7 @@ from pathlib import Path
 
 from percept.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 LOCK = ".lock"
 
 

@@ -43,7 +43,7 @@ def complete(record: Record, compute: Callable[[], Results]) -> Run:
             record.store(results)
         with timed(record, "figures"):
             write_report(type(open_run(record.path))(record.path, record.manifest))
-        if record.manifest["grid"] and (failed := results.summary["failed"]):
+        if record.manifest["grid"] and (failed := open_run(record.path).summary["failed"]):
             listed = "".join(f"\n  point {point['point']}: {point['error']}" for point in failed[:10])
             raise RunError(f"{results.finding} These failed:{listed}\nRetry them with: {resume}")
         record.set_status("complete")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -64,7 +65,13 @@ class Record:
             "finding": results.finding,
             "headline": dict(results.headline),
         }
-        files.write_text(self.path / "summary.json", files.to_json(summary | dict(results.summary)))
+        if results.uncertainty:
+            summary["uncertainty"] = {name: asdict(each) for name, each in results.uncertainty.items()}
+        further: Any = results.summary
+        files.write_text(
+            self.path / "summary.json",
+            files.to_json(summary | (further if isinstance(further, dict) else asdict(further))),
+        )
 
     def add_time(self, phase: str, seconds: float) -> None:
         timings = self.manifest["timings"]

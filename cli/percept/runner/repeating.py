@@ -17,7 +17,7 @@ def note_repeat(draft: Draft, overrides: Sequence[Entry]) -> Draft:
     if not draft.file or draft.file.name != "config.yaml" or not draft.file.with_name("manifest.json").is_file():
         return draft.update(overrides)
     run = open_run(draft.file.parent)
-    draft.values = relocated(draft.values, run)
+    draft.values = run.migrated("settings", relocated(draft.values, run))
     draft.grid = {key: axis._replace(value=relocated(axis.value, run)) for key, axis in draft.grid.items()}
     draft.update(overrides)
     newly_varied = [key for key in draft.grid if ".".join(key) not in run.manifest["grid"]]

@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import os
 from functools import cached_property
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from percept.errors import InputError
 from percept.experiments import Experiment, experiments
@@ -17,6 +18,8 @@ from percept.runner.directory import FORMAT, is_locked, resume_command, runs_fol
 if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
+
+Summary = TypeVar("Summary")
 
 
 class Run(os.PathLike[str]):
@@ -50,7 +53,7 @@ class Run(os.PathLike[str]):
         """`config.yaml` as plain values."""
         import yaml
 
-        return yaml.safe_load(self.file("config.yaml").read_bytes())
+        return self.migrated("settings", yaml.safe_load(self.file("config.yaml").read_bytes()))
 
     @cached_property
     def config(self) -> Any:
@@ -62,9 +65,22 @@ class Run(os.PathLike[str]):
     @cached_property
     def summary(self) -> dict[str, Any]:
         try:
-            return json.loads(self.file("summary.json").read_bytes())
+            stored = json.loads(self.file("summary.json").read_bytes())
         except ValueError:
             raise InputError(f"The run {self.path} is damaged: summary.json is not JSON.") from None
+        return stored if self.is_grid else self.migrated("summary", stored)
+
+    def summary_as(self, kind: type[Summary]) -> Summary:
+        """The summary as the dataclass that its experiment stored."""
+        from pydantic import TypeAdapter
+
+        return TypeAdapter(kind).validate_python(self.summary)
+
+    def migrated(self, what: str, *stored: Any) -> Any:
+        """The last of `stored`, after any function `what(*stored, run)` in the experiment's `format1.py`."""
+        module = f"{self.experiment.package}.format1"
+        upgrade = self.manifest["format"] == 1 and find_spec(module) and getattr(import_module(module), what, None)
+        return upgrade(*stored, self) if upgrade else stored[-1]
 
     @property
     def tables(self) -> list[str]:
@@ -74,7 +90,8 @@ class Run(os.PathLike[str]):
         if name not in self.tables:
             raise InputError(f"{self.path} has no table {name}; it has {', '.join(self.tables) or 'none'}.")
         text_columns = self.manifest["tables"][name]["text_columns"]
-        return files.read_table(self.file(f"tables/{name}.csv"), text_columns)
+        stored = files.read_table(self.file(f"tables/{name}.csv"), text_columns)
+        return stored if self.is_grid else self.migrated("table", name, stored)
 
     def arrays(self, name: str) -> dict[str, np.ndarray]:
         return files.read_arrays(self.file(f"{name}.npz"))

@@ -9,7 +9,7 @@ from typing import Any
 import jax
 from jax.experimental.xla_metadata import set_xla_metadata
 
-from percept_models.vectorising import VECTOR_BITS
+from percept_models.compiler import VECTOR_BITS
 
 LANES = VECTOR_BITS // 64
 """Doubles in the widest vector register."""

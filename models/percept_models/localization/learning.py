@@ -9,6 +9,7 @@ import numpy as np
 from jax import lax
 from jaxtyping import Array, Bool, Int
 
+from percept_models.compiler import COMPILER_OPTIONS
 from percept_models.localization.agents import Agent
 from percept_models.localization.bounds import Confidence, Triple, confidence
 from percept_models.localization.decision import judge, pick, ucb1
@@ -16,7 +17,6 @@ from percept_models.localization.hints import as_one_kernel
 from percept_models.localization.memory import Layout, Memory, item, sample
 from percept_models.localization.trials import Trials
 from percept_models.localization.world import World
-from percept_models.vectorising import COMPILER_OPTIONS
 
 
 class Choices(NamedTuple):

@@ -9,8 +9,8 @@ import numpy as np
 from jax import lax
 from jaxtyping import Array, Int, UInt32
 
+from percept_models.compiler import COMPILER_OPTIONS
 from percept_models.localization.world import World
-from percept_models.vectorising import COMPILER_OPTIONS
 
 BLOCK = 2**15
 """Steps per block. Changing it changes every run's random numbers."""

@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
 
-from percept_models.vectorising import COMPILER_OPTIONS, polynomial
+from percept_models.compiler import COMPILER_OPTIONS, polynomial
 
 AnyArray = Array | np.ndarray
 """NumPy's on the host, JAX's inside a kernel."""

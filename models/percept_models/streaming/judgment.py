@@ -11,8 +11,8 @@ from jax import Array, lax
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from percept_models.compiler import COMPILER_OPTIONS
 from percept_models.streaming.mixture import FEWEST_TONES, Prior, evidence
-from percept_models.vectorising import COMPILER_OPTIONS
 
 DEFAULT_PRIOR = Prior()
 SMALLEST_CAPACITY = 64

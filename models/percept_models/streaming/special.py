@@ -9,7 +9,7 @@ import math
 import jax.numpy as jnp
 from jax import Array, lax
 
-from percept_models.vectorising import polynomial
+from percept_models.compiler import polynomial
 
 _ROOT_HALF_BITS = 0x3FE6A09E667F3BCD
 _BERNOULLI = (1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730)

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from percept.data.settings import TrialSettings
-from percept.data.study import read_study
 from percept.errors import InputError
+from percept.paradigms.magnitude.study import read_study
 
 
 def trials(levels=(15, 27.5, 40, 52.5, 65), repeats=4, decimals=2, seed=0, subjects=("007", "NA", "Zoë")):

@@ -5,8 +5,8 @@ from pydantic import ValidationError
 
 from percept.data import limits
 from percept.data.settings import TableSettings, TrialSettings
-from percept.data.study import study_from_trials
 from percept.data.table import read_table
+from percept.paradigms.magnitude.study import study_from_trials
 from tests.cli.data.samples import assert_reads_as, read, refusal, trials
 
 FRAME = trials().assign(Block=lambda frame: frame.index % 4, valid=lambda frame: frame.index % 7 > 0)

@@ -11,8 +11,8 @@ from scipy.spatial.distance import pdist
 import percept
 from percept.experiments.dynamics import tasks as dynamics_tasks
 from percept.experiments.sweep_h.figures import fused_example
-from percept.experiments.train.claims import claims
 from percept.experiments.train.comparisons import contrast_tests
+from percept.papers.tsfasman2022 import claims
 from percept_models.sctrnn.network import Constants, fuse
 from tests.cli.helpers import small_study, table_bytes
 

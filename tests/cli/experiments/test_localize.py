@@ -12,8 +12,9 @@ import percept
 from percept.config.draft import Draft
 from percept.config.presets import presets
 from percept.errors import InputError
-from percept.experiments.localize import claims, roster, tasks
+from percept.experiments.localize import roster, tasks
 from percept.experiments.localize.config import Config
+from percept.papers import daee2014 as claims
 from percept_models.localization.agents import Agent
 from percept_models.localization.life import Life
 from tests.cli.helpers import table_bytes

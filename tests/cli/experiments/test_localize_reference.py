@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 import percept
-from percept.experiments.localize import claims
+from percept.papers import daee2014 as claims
 
 pytestmark = pytest.mark.slow
 LATE, FAILED, LAST = (140e3, 150e3), (120e3, 300e3), (2.9e6, 3e6)

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import percept
-from percept.experiments.train.claims import claims
 from percept.experiments.train.imported import store_networks
+from percept.papers.tsfasman2022 import claims
 from tests.models.sctrnn.conftest import paper_folder, published_networks  # noqa: F401
 
 

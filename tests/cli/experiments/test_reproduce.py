@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import percept
-from percept.claims import Check, Claim
 from percept.experiments.stream import simulation
+from percept.papers.claims import Check, Claim
 from tests.cli.helpers import small_study, table_bytes
 
 STREAMING = ["holds", "holds", "partly", "holds", "holds", "partly"]

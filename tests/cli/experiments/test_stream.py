@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 import percept
-from percept.experiments.stream import claims, simulation, tasks
+from percept.experiments.stream import simulation, tasks
 from percept.experiments.stream.config import Config
+from percept.papers import kashino2013 as claims
 from percept_models.streaming import judgment
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import percept
 from percept.experiments.train import tasks
-from percept.experiments.train.source import scale_for
+from percept.paradigms.magnitude.source import scale_for
 from tests.cli.helpers import small_study, table_bytes
 
 QUICK = {"networks": 2, "fast.steps": 60, "quiet": True}

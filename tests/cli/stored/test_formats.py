@@ -9,18 +9,19 @@ from pathlib import Path
 import pytest
 
 import percept
-from percept.experiments import experiments
-from percept.runner.directory import FORMAT
 from tests.cli.helpers import table_bytes
 
 
-@pytest.fixture(params=range(1, FORMAT + 1), autouse=True)
+@pytest.fixture(params=[1], autouse=True)
 def stored_runs(request, empty_working_directory):
     with tarfile.open(Path(__file__).with_name(f"format-{request.param}.tar.xz")) as archive:
         archive.extractall("runs", filter="data")
 
 
-@pytest.mark.parametrize("name", [*experiments(), "stream-fit", "grid"])
+@pytest.mark.parametrize(
+    "name",
+    ["train", "sweep-h", "dynamics", "recover", "crossval", "localize", "stream", "stream-fit", "reproduce", "grid"],
+)
 def test_a_stored_run_opens_whole(name, cli):
     run = percept.load_run(name)
     before = table_bytes(run)

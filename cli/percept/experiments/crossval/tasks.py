@@ -5,20 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from percept.data.study import Study
 from percept.errors import InputError
 from percept.experiments.crossval.config import Config
 from percept.experiments.train.config import Evaluation
-from percept.experiments.train.ensemble import stack
-from percept.experiments.train.fitting import (
+from percept.experiments.train.tasks import Trainer
+from percept.networks.ensemble import stack
+from percept.networks.fitting import (
     scaled_trials,
     training_bytes,
     trainings,
     unused_recipe_notices,
     with_resolved_recipe,
 )
-from percept.experiments.train.source import SCALE_CAP, scale_for, study_for
-from percept.experiments.train.tasks import Trainer
+from percept.paradigms.magnitude.source import SCALE_CAP, scale_for, study_for
+from percept.paradigms.magnitude.study import Study
 from percept.runner.contract import Arrays, Plan
 from percept_models.sctrnn.baselines import assign_folds
 from percept_models.sctrnn.evaluation import Trials, evaluate

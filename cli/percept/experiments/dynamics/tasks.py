@@ -9,8 +9,8 @@ import pandas as pd
 
 from percept.errors import InputError
 from percept.experiments.dynamics.config import Config
-from percept.experiments.train.fitting import scaled_trials
 from percept.experiments.train.stored import StoredRun
+from percept.networks.fitting import scaled_trials
 from percept.runner.contract import Arrays, Plan
 from percept.runner.stored import load_run
 from percept_models.sctrnn import dynamics

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from percept.claims import Check
 from percept.experiments.localize.stored import StoredRun
 from percept.experiments.localize.wording import step_with_interval
+from percept.papers.claims import Check
 from percept_models.localization.measures import mean_over_runs
 
 EARLY, LATE = (5_000, 10_000), (140_000, 150_000)

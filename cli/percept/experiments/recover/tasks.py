@@ -8,8 +8,8 @@ import pandas as pd
 from percept.errors import InputError
 from percept.experiments.recover.config import MOST_TRIALS_IN_A_STUDY, Config
 from percept.experiments.sweep_h.tasks import SweepTask, evaluation_for, reference_condition, resolved, sweep_bytes
-from percept.experiments.train.fitting import scaled_trials
 from percept.experiments.train.stored import StoredRun
+from percept.networks.fitting import scaled_trials
 from percept.runner.contract import Arrays, Plan
 from percept.runner.stored import load_run
 

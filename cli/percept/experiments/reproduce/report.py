@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from percept.claims import RULE
+from percept.papers.claims import RULE
 from percept.report.content import Figure, Report, Table
 from percept.report.page import describe as describe_part
 from percept.runner.stored import Run

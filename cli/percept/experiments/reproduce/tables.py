@@ -5,10 +5,10 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from percept.experiments.localize import claims as localization
 from percept.experiments.reproduce.config import Config
-from percept.experiments.stream import claims as streaming
-from percept.experiments.train import claims as sctrnn
+from percept.papers import daee2014 as localization
+from percept.papers import kashino2013 as streaming
+from percept.papers import tsfasman2022 as sctrnn
 from percept.runner.contract import Plan, Results
 from percept.runner.stored import Run
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from percept.config.draft import Preset, keyword_entries
 from percept.config.resolved import plain
-from percept.data.study import read_study
 from percept.errors import InputError
 from percept.experiments import experiments
-from percept.experiments.localize import claims as localization
 from percept.experiments.reproduce.config import Config
-from percept.experiments.stream import claims as streaming
+from percept.papers import daee2014 as localization
+from percept.papers import kashino2013 as streaming
+from percept.paradigms.magnitude.study import read_study
 from percept.runner.contract import Part, Plan
 from percept.runner.launch import read_draft
 from percept.runner.stored import load_run

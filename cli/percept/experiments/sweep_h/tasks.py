@@ -10,8 +10,8 @@ import pandas as pd
 from percept.errors import InputError
 from percept.experiments.sweep_h.config import Config, Noise, SweepConfig
 from percept.experiments.train.config import Evaluation
-from percept.experiments.train.fitting import scaled_trials
 from percept.experiments.train.stored import StoredRun
+from percept.networks.fitting import scaled_trials
 from percept.runner.contract import Arrays, Plan
 from percept.runner.stored import load_run
 from percept_models.sctrnn.evaluation import Trials, sweep

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import percept
 from percept.data.settings import TrialSettings
-from percept.data.study import read_study
-from percept.experiments.train.ensemble import Ensemble, cell_labels
-from percept.experiments.train.source import scale_for
+from percept.networks.ensemble import Ensemble, cell_labels
+from percept.paradigms.magnitude.source import scale_for
+from percept.paradigms.magnitude.study import read_study
 from percept.runner.files import write_arrays
 from percept.runner.stored import Run
 from percept_models.sctrnn.network import Constants, Network

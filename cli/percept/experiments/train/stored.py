@@ -15,20 +15,20 @@ if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import ArrayLike
 
-    from percept.data.study import Study
-    from percept.experiments.train.ensemble import Ensemble
+    from percept.networks.ensemble import Ensemble
+    from percept.paradigms.magnitude.study import Study
 
 
 class StoredRun(Run):
     @cached_property
     def ensemble(self) -> Ensemble:
-        from percept.experiments.train.ensemble import Ensemble
+        from percept.networks.ensemble import Ensemble
 
         return Ensemble.read(self.file("networks.npz"))
 
     @cached_property
     def study(self) -> Study:
-        from percept.data.study import study_from_trials
+        from percept.paradigms.magnitude.study import study_from_trials
 
         return study_from_trials(self.table("trials"))
 
@@ -59,7 +59,7 @@ class StoredRun(Run):
         needs none. Magnitudes are in the units of the run's `trials` table. In the result, `mean` and `sd` describe
         a single response, and `reproduction` is the read-out that regression indices are computed from.
         """
-        from percept.experiments.train.probing import Probe
+        from percept.networks.probing import Probe
 
         return Probe.of(self, stimulus, subject, condition, h_prior, h_sensor, network).predict(draws, sample, seed)
 
@@ -79,7 +79,7 @@ class StoredRun(Run):
 
         Naming a `network` drops the first axis. With `sample`, each trial has one draw of the posterior noise.
         """
-        from percept.experiments.train.probing import Probe
+        from percept.networks.probing import Probe
 
         states = Probe.of(self, stimulus, subject, condition, h_prior, h_sensor, network).states(sample, seed)
         return states if network is None else states[0]

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from percept.data.study import Study
 from percept.errors import RunError
 from percept.experiments.train.comparisons import contrast_tests
 from percept.experiments.train.config import Config, FitConfig
-from percept.experiments.train.ensemble import Ensemble, cell_labels, unstack
 from percept.experiments.train.tasks import Inputs
+from percept.networks.ensemble import Ensemble, cell_labels, unstack
+from percept.paradigms.magnitude.study import Study
 from percept.report.content import counted, number
 from percept.runner.contract import Arrays, Plan, Results
 from percept_models.sctrnn.regression import regression_index

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from percept.data.study import Study
 from percept.errors import InputError
 from percept.experiments.train.config import Config, Evaluation, Model
-from percept.experiments.train.ensemble import Ensemble, cell_labels, stack
-from percept.experiments.train.fitting import (
+from percept.networks.ensemble import Ensemble, cell_labels, stack
+from percept.networks.fitting import (
     scaled_trials,
     training_bytes,
     trainings,
     unused_recipe_notices,
     with_resolved_recipe,
 )
-from percept.experiments.train.source import scale_for, study_for
+from percept.paradigms.magnitude.source import scale_for, study_for
+from percept.paradigms.magnitude.study import Study
 from percept.runner.contract import Arrays, Plan
 from percept_models.sctrnn.evaluation import Trials, evaluate
 from percept_models.sctrnn.network import Constants, Network

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from percept.errors import InputError
-from percept.experiments.train.fitting import scaled_trials
+from percept.networks.fitting import scaled_trials
 from percept.runner.runtime import configure_jax
 from percept_models.sctrnn.dynamics import state_blocks
 from percept_models.sctrnn.evaluation import evaluate

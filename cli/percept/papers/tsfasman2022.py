@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from percept.claims import Check, Claim
 from percept.experiments.sweep_h.wording import interval
 from percept.experiments.train import wording
 from percept.experiments.train.comparisons import FEWEST_UNITS, compare
 from percept.experiments.train.report import cell_means
 from percept.experiments.train.tables import POOR_R, POOR_RMSE
+from percept.papers.claims import Check, Claim
 from percept.report.content import counted, number
 from percept.runner.stored import Run
 

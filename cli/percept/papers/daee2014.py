@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from percept.claims import Check, Claim
 from percept.experiments.localize import checks
+from percept.papers.claims import Check, Claim
 from percept.runner.stored import Run
 
 PAPER = "Daee, Mirian & Ahmadabadi (2014)"

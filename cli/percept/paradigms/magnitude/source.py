@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from percept.data.study import Study, read_study, study_from_trials
 from percept.errors import InputError
 from percept.experiments.train.config import FitConfig
+from percept.paradigms.magnitude.study import Study, read_study, study_from_trials
 from percept.runner.directory import shown
 from percept.runner.stored import open_run
 from percept_models.sctrnn.synthetic import synthetic_trials

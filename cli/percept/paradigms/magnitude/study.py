@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from percept.data import limits
-from percept.data.guards import Screening
 from percept.data.labels import natural_order
 from percept.data.settings import TrialSettings
 from percept.data.table import read_table
+from percept.paradigms.magnitude.guards import Screening
 from percept.report.content import counted
 from percept_models.groups import Groups, run_starts, spread
 from percept_models.sctrnn.regression import regression_index

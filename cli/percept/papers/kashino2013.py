@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from percept.claims import Check, Claim
 from percept.experiments.stream.values import FLUCTUATING
+from percept.papers.claims import Check, Claim
 from percept.report.content import number
 from percept_models.streaming import curves
 

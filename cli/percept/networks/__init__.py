@@ -1,0 +1,1 @@
+"""Trained S-CTRNNs as a stored thing: what train makes, and the analyses build on."""

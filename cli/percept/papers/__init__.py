@@ -1,0 +1,1 @@
+"""Each paper's claims, and the checks that judge them on stored runs."""

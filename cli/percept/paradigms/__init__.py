@@ -1,0 +1,1 @@
+"""What the columns of each kind of study mean: their guards, and their descriptive tables."""

@@ -1,0 +1,1 @@
+"""Magnitude reproduction: trials of a stimulus and a response."""
