@@ -8,9 +8,9 @@ import numpy as np
 from jax import lax
 from jaxtyping import Array, Bool, Float, Int, UInt32
 
+from percept_models.compiler import LANES, unfused
 from percept_models.localization.agents import Rule
 from percept_models.localization.bounds import TOLERANCE, Confidence, Interval, Triple
-from percept_models.localization.hints import LANES, unfused
 
 
 class Verdict(NamedTuple):

@@ -9,11 +9,10 @@ import numpy as np
 from jax import lax
 from jaxtyping import Array, Bool, Int
 
-from percept_models.compiler import COMPILER_OPTIONS
+from percept_models.compiler import COMPILER_OPTIONS, as_one_kernel
 from percept_models.localization.agents import Agent
 from percept_models.localization.bounds import Confidence, Triple, confidence
 from percept_models.localization.decision import judge, pick, ucb1
-from percept_models.localization.hints import as_one_kernel
 from percept_models.localization.memory import Layout, Memory, item, sample
 from percept_models.localization.trials import Trials
 from percept_models.localization.world import World
