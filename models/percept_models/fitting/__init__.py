@@ -1,0 +1,1 @@
+"""Parameters, maximum likelihood, the search for simulators, folds and group model selection. Names no model."""
