@@ -1,15 +1,15 @@
 """`percept inspect`: how data are read, without training and without JAX."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from percept.api import setting_entries
 from percept.config.draft import ConfigSource, Draft
 from percept.config.yaml_text import Entry
-from percept.data.settings import TrialSettings
 from percept.experiments.crossval.config import Config as CrossvalConfig
 from percept.experiments.train.config import Config as TrainConfig
-from percept.paradigms.magnitude.source import scale_for, study_for
+from percept.paradigms.magnitude.settings import TrialSettings
+from percept.paradigms.magnitude.source import study_for
 from percept.paradigms.magnitude.study import Study
 
 
@@ -46,7 +46,7 @@ def inspect(config: ConfigSource = None, *, data: Any = None, **settings: Any) -
 def inspect_with(source: ConfigSource, overrides: list[Entry]) -> Inspection:
     draft = Draft.read(Config, "crossval" if source == "crossval" else "train", source or {}).update(overrides)
     config = draft.validate()
-    study = study_for(config)
-    scale_for(study.trials, config.scale)
-    notices = [*study.notices, *["The grid is not applied here."] * any(key[0] == "data" for key in draft.grid)]
-    return Inspection(study.trials, study.cells, study.dropped, study.files, notices, settings=config.data)
+    study = study_for(config.data, config.repeats)
+    remarks = [*study.remarks, *["The grid is not applied here."] * any(key[0] == "data" for key in draft.grid)]
+    known = {each.name: getattr(study, each.name) for each in fields(Study)}
+    return Inspection(**known | {"remarks": remarks}, settings=config.data)

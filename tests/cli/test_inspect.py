@@ -49,7 +49,7 @@ def test_json_from_a_crossval_config(cli):
     Path("study.yaml").write_text("networks: 2\nfolds: 3\ndata:\n  path: trials.csv\n")
     summary = json.loads(cli("inspect", "study.yaml", "--set", "data.keep=[stimulus > 15]", "--json").stdout)
     assert (summary["trials"], summary["dropped"]) == (96, 24)
-    assert summary["cells"][0].keys() == {"subject", "condition", "trials", "regression_index"}
+    assert summary["cells"][0].keys() >= {"subject", "condition", "trials", "regression_index"}
     assert summary["cells"][0]["subject"] == "007"
 
 

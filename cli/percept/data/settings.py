@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, StringConstraints
 
-from percept.config.schema import InputPath, Many, Positive, Settings
+from percept.config.schema import InputPath, Many, Settings
 from percept.data.rules import parse_rule
 
 
@@ -37,7 +37,7 @@ class TableSettings(Settings):
     """Where a table is and how to read it."""
 
     path: InputPath | None = None
-    """A CSV, TSV, text, Excel or Parquet file, a folder of them, or a glob such as `raw/**/*.csv`."""
+    """A text, Excel, Parquet, MATLAB or JSON file, a folder of them, or a glob such as `raw/**/*.csv`."""
     keep: Many[Annotated[Name, AfterValidator(_rule)]] = Field([], max_length=100)
     """Comparisons that a row must all pass, such as `Block > 2` or `Task != practice`."""
     missing: Many[str] = Field([], max_length=100)
@@ -52,52 +52,17 @@ class TableSettings(Settings):
     """The sheet, or sheets, to read from a workbook. The sheet's name is available as the column `sheet`."""
     decimal: Literal["point", "comma"] | None = None
     """The decimal mark. Needed only where a file leaves open whether 1,250 is more than a thousand."""
-    duplicates: Literal["stop", "keep"] = "stop"
+    unreadable: Literal["stop", "drop"] = "stop"
+    """What to do about rows with text, such as `800+`, where a number should be."""
+    duplicates: Literal["stop", "keep", "drop"] = "stop"
     """What to do about rows that seem to have been read twice."""
     case: Literal["stop", "keep", "merge"] = "stop"
-    """What to do about labels that differ only in upper and lower case."""
+    """What to do about labels that differ only in upper and lower case, or as `1` does from `1.0`."""
 
 
-class TrialColumns(Settings):
-    """The column that holds each part of a trial. Case and padding do not matter."""
+def __getattr__(name: str) -> type:
+    if name != "TrialSettings":
+        raise AttributeError(name)
+    from importlib import import_module
 
-    subject: Many[Name] | None = Field(["subject"], max_length=10)
-    """Who answered. `null` if the data are one person's."""
-    condition: Many[Name] | None = Field(["condition"], max_length=10)
-    """One column, or several whose labels are joined with `/`. `null` if there is one condition."""
-    stimulus: Name = "stimulus"
-    """The magnitude that was shown."""
-    response: Name = "response"
-    """The magnitude that was reproduced."""
-
-
-class Factors(Settings):
-    """Factors that bring stimuli and responses into the same unit."""
-
-    stimulus: float = Field(1.0, ge=1e-12, le=1e12)
-    """Every stimulus is multiplied by this."""
-    response: float = Field(1.0, ge=1e-12, le=1e12)
-    """Every response is multiplied by this."""
-
-
-class TrialSettings(TableSettings):
-    """The trials of a reproduction experiment. Without `path`, a synthetic study is used."""
-
-    columns: TrialColumns = Field(default_factory=TrialColumns)
-    """The column that holds each part of a trial."""
-    multiply: Factors = Field(default_factory=Factors)
-    """Factors that bring stimuli and responses into the same unit."""
-    period: Positive | None = None
-    """The full circle of a circular quantity, after `multiply`: 180 for orientation in degrees."""
-    offset: float = Field(0.0, ge=-1e12, le=1e12)
-    """Added last to stimuli and responses, to make signed magnitudes positive."""
-    outliers: Literal["stop", "keep", "drop"] = "stop"
-    """What to do about wild values, such as a response above three times the largest stimulus."""
-    placeholders: Literal["stop", "keep", "drop"] = "stop"
-    """What to do about a pile of zeros, or of one code such as -1 or 999, among the responses."""
-    units: Literal["stop", "keep"] = "stop"
-    """What to do when responses seem to be in other units than the stimuli."""
-    wrapping: Literal["stop", "keep"] = "stop"
-    """What to do when errors seem to wrap around a circle and `period` is not set."""
-    flat_cells: Literal["stop", "drop"] = "stop"
-    """What to do about a cell with only one stimulus value, which has no regression index."""
+    return import_module("percept.paradigms.magnitude.settings").TrialSettings

@@ -1,8 +1,24 @@
 """Pieces of the reader's messages."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 from percept.report.content import counted
+
+_CRITERIA = {
+    "repeated header": "that repeated the header",
+    "summary row": "that held a summary of the trials above",
+    "cut off": "cut off by the end of a file",
+    "duplicate": "recorded twice",
+}
+_CRITERIA_BY_PATTERN = {
+    r"not a trial \(no (.+)\)": r"that held no trial (no \1)",
+    r"fails (.+)": r"that did not meet the criterion “\1”",
+    r"no (.+)": r"with no \1",
+    r"unreadable (.+)": r"whose \1 was not a number",
+    r"(\w+) is (.+)": r"whose \1 was \2 (the code for a missing value)",
+}
 
 
 def quoted(text: str) -> str:
@@ -23,3 +39,26 @@ def others(count: int) -> str:
 
 def drop_cautions(dropped: Mapping[str, int]) -> list[str]:
     return [f"Dropped {counted(count, 'row')}: {reason}." for reason, count in dropped.items()]
+
+
+def data_name(path: Path, files: Sequence[Path]) -> str:
+    """Without its folders, because a report is passed around."""
+    return files[0].name if len(files) == 1 else f"{path.name} ({len(files):,} files)"
+
+
+def in_words(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def exclusions(dropped: Mapping[str, int], criteria: Mapping[str, str] | None = None) -> str:
+    """A sentence for a methods section. `criteria` words the caller's own reasons, as in "with no key"."""
+    known = {**_CRITERIA, **(criteria or {})}
+
+    def criterion(reason: str) -> str:
+        for pattern, words in _CRITERIA_BY_PATTERN.items():
+            if reason not in known and (match := re.fullmatch(pattern, reason)):
+                return match.expand(words)
+        return known.get(reason, f"({reason})")
+
+    parts = [f"{counted(count, 'row')} {criterion(reason)}" for reason, count in dropped.items()]
+    return f"We excluded {in_words(parts)}." if parts else "No rows were excluded."

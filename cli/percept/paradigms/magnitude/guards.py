@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from percept.data.settings import TrialSettings
 from percept.data.table import Table
 from percept.data.wording import others
 from percept.errors import InputError
 from percept.paradigms.magnitude import magnitudes
+from percept.paradigms.magnitude.settings import TrialSettings
 from percept.report.content import counted
 from percept_models.groups import Groups
 

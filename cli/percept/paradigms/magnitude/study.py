@@ -1,79 +1,168 @@
-"""The trials of a reproduction experiment, grouped into cells."""
+"""The trials of a reproduction experiment, with their order, their cells and their subjects."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from percept.data import limits
 from percept.data.labels import natural_order
-from percept.data.settings import TrialSettings
-from percept.data.table import read_table
-from percept.paradigms.magnitude.guards import Screening
+from percept.paradigms.magnitude.summary import DataSummary, Provenance
 from percept.report.content import counted
-from percept_models.groups import Groups, run_starts, spread
-from percept_models.sctrnn.regression import regression_index
+from percept_models.sctrnn.regression import fit_lines
+from percept_models.statistics.slopes import slope_estimates
 
+CELL = ["subject", "condition"]
+_FEWEST_TRIALS = 5
 _FEW_TRIALS = 10
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Study:
-    trials: pd.DataFrame
-    """subject, condition, stimulus, response and cell, in the order of the files."""
+    shown: pd.DataFrame
+    """Every trial whose stimulus was seen: subject, condition, stimulus, response, cell and sequence.
+
+    The response is NaN where it does not count, and the cell is -1 where no response of that subject and condition
+    does. If the study is `ordered`, each sequence's rows lie together, in the order of presentation.
+    """
     cells: pd.DataFrame
-    """subject, condition, trials and regression_index, sorted by subject and then condition."""
-    dropped: Mapping[str, int] = field(default_factory=dict)
-    """How many rows were left out, by reason."""
+    """subject, condition, trials, regression_index, its interval from low to high, comparable, and any group.
+
+    Sorted by subject and then condition. A cell that is not `comparable` is too small for means, tests and matches.
+    """
+    provenance: Provenance
+    group: pd.Series | None = None
+    """By subject."""
+    covariates: pd.DataFrame | None = None
+    """By subject, and NaN where unknown."""
     files: Sequence[Path] = ()
-    notices: Sequence[str] = ()
+    remarks: Sequence[str] = ()
+    """What to say on the terminal, but not in a report."""
 
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """The rows of `shown` whose response counts: subject, condition, stimulus, response and cell."""
+        return self.shown[self.shown.response.notna()].drop(columns="sequence").reset_index(drop=True)
 
-def read_study(settings: TrialSettings) -> Study:
-    """Read trials, or raise `InputError` at anything that would make their indices wrong."""
-    columns = settings.columns
-    table = read_table(
-        settings,
-        labels={"subject": columns.subject, "condition": columns.condition},
-        numbers={"stimulus": columns.stimulus, "response": columns.response},
-    )
-    cell, pairs = _pair(table.coded["subject"].array, table.coded["condition"].array)
-    limits.check("cells (subjects in conditions)", len(pairs), limits.CELLS, "Check data.columns.")
-    left = Screening(table, cell, settings)
-    study = _study(left.cells, pairs, left.stimulus, left.response)
-    if len(small := study.cells[study.cells["trials"] < _FEW_TRIALS]):
-        left.notices.append(
-            f"The index is unreliable in {counted(len(small), 'cell')} with fewer than {_FEW_TRIALS} trials, "
-            f"such as subject {small['subject'].iloc[0]!r} in condition {small['condition'].iloc[0]!r}."
+    @property
+    def ordered(self) -> bool:
+        return self.provenance.ordered
+
+    @property
+    def dropped(self) -> Mapping[str, int]:
+        return self.provenance.dropped
+
+    @property
+    def cautions(self) -> list[str]:
+        return list(dict.fromkeys([*self.provenance.cautions, *_size_cautions(self.cells)]))
+
+    @property
+    def notices(self) -> list[str]:
+        return [*self.remarks, *self.cautions]
+
+    def by_subject(self, values: Sequence[float] | np.ndarray | pd.Series) -> pd.DataFrame:
+        """One value per cell as subjects by conditions, with NaN for cells that are too small to compare."""
+        cells = self.cells.assign(value=np.where(self.cells.comparable, values, np.nan))
+        table = cells.pivot(index="subject", columns="condition", values="value")
+        return table.loc[cells.subject.unique(), sorted(table.columns, key=natural_order)]
+
+    def describe(self) -> DataSummary:
+        cells, stimulus = self.cells, self.trials.stimulus
+        known = {each.name: getattr(self.provenance, each.name) for each in fields(Provenance)}
+        return DataSummary(
+            **known | {"cautions": self.cautions},
+            trials=len(stimulus),
+            subjects=cells.subject.nunique(),
+            conditions=cells.condition.nunique(),
+            cells=len(cells),
+            stimulus_range=(float(stimulus.min()), float(stimulus.max())),
+            small_cells=int((~cells.comparable).sum()),
+            groups={} if self.group is None else self.group.value_counts(sort=False).to_dict(),
+            covariates=[] if self.covariates is None else list(self.covariates),
         )
-    return replace(study, dropped=left.dropped, files=table.files, notices=left.notices)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """What a run stores, with `describe()`, to get this study back. A caller may add columns to `trials`."""
+        tables = {"trials": self.trials.drop(columns="cell").reset_index(names="trial"), "cells": self.cells}
+        if self.ordered or len(self.shown) > len(self.trials):
+            tables["shown"] = self.shown.drop(columns="cell")
+        if facts := [each for each in (self.group, self.covariates) if each is not None]:
+            tables["participants"] = pd.concat(facts, axis=1).reset_index(names="subject")
+        return tables
 
 
-def study_from_trials(frame: pd.DataFrame) -> Study:
-    """Group trials that are known to be sound. The order of cells does not depend on that of the rows."""
-    cell, pairs = _pair(*(pd.Categorical(frame[role].astype(str)) for role in ("subject", "condition")))
-    return _study(Groups(cell), pairs, frame["stimulus"].to_numpy(float), frame["response"].to_numpy(float))
+def study_from_trials(
+    shown: pd.DataFrame, provenance: Provenance | None = None, participants: pd.DataFrame | None = None
+) -> Study:
+    """A study of trials that are known to be sound. The order of its cells does not depend on that of the rows.
+
+    `shown` has subject, condition, stimulus and response, and a sequence if the order is known. `participants` is
+    indexed by subject, and has any `group` and covariates.
+    """
+    provenance = provenance or Provenance(name="a table of trials", ordered="sequence" in shown)
+    stimulus, response = (shown[role].to_numpy(float) for role in ("stimulus", "response"))
+    scored = ~np.isnan(response)
+    cell, cells = _number_cells(shown, scored)
+    cells = cells.join(_measures(cell[scored], stimulus[scored], response[scored], cells.condition))
+    group = covariates = None
+    if participants is not None:
+        participants = participants.loc[cells.subject.unique()].rename_axis("subject")
+        if "group" in participants:
+            group = participants.pop("group").astype(str)
+            cells["group"] = cells.subject.map(group)
+        covariates = participants.astype(float) if len(participants.columns) else None
+    numbers = {"stimulus": stimulus, "response": response, "cell": cell}
+    numbers["sequence"] = shown.sequence.to_numpy(np.int64) if provenance.ordered else cell
+    shown = shown[CELL].astype(str).reset_index(drop=True).assign(**numbers)
+    return Study(shown=shown, cells=cells, provenance=provenance, group=group, covariates=covariates)
 
 
-def _pair(subject: pd.Categorical, condition: pd.Categorical) -> tuple[np.ndarray, pd.DataFrame]:
-    """Number each pair of labels as it first appears."""
-    width = len(condition.categories)
-    starts = run_starts(subject.codes, condition.codes)
-    cell, pairs = pd.factorize(subject.codes[starts].astype(np.int64) * width + condition.codes[starts])
-    labels = {"subject": subject.categories[pairs // width], "condition": condition.categories[pairs % width]}
-    return spread(cell, starts, len(subject)), pd.DataFrame(labels, dtype=str)
-
-
-def _study(groups: Groups, pairs: pd.DataFrame, stimulus: np.ndarray, response: np.ndarray) -> Study:
-    counts = groups.sizes.astype(np.int64)
-    keys = [tuple(map(natural_order, pair)) for pair in pairs.to_numpy()]
-    order = sorted(np.flatnonzero(counts), key=keys.__getitem__)
-    rank = np.zeros(len(pairs), np.int64)
+def _number_cells(shown: pd.DataFrame, scored: np.ndarray) -> tuple[np.ndarray, pd.DataFrame]:
+    (subject, subjects), (condition, conditions) = (pd.factorize(shown[role]) for role in CELL)
+    pair, codes = pd.factorize(subject * len(conditions) + condition)
+    labels = {"subject": subjects[codes // len(conditions)], "condition": conditions[codes % len(conditions)]}
+    pairs = pd.DataFrame(labels).astype(str)
+    keys = [tuple(map(natural_order, each)) for each in pairs.to_numpy()]
+    order = sorted(np.flatnonzero(np.bincount(pair, scored)), key=keys.__getitem__)
+    rank = np.full(len(pairs), -1)
     rank[order] = np.arange(len(order))
-    cell, cells = rank[groups.codes], pairs.iloc[order].reset_index(drop=True)
-    labels = {role: cells[role].array.take(cell) for role in cells}
-    trials = pd.DataFrame({**labels, "stimulus": stimulus, "response": response, "cell": cell}, copy=False)
-    indices = regression_index(cell, stimulus, response)
-    return Study(trials, cells.assign(trials=counts[order], regression_index=indices))
+    return rank[pair], pairs.iloc[order].reset_index(drop=True)
+
+
+def _measures(cell: np.ndarray, stimulus: np.ndarray, response: np.ndarray, condition: pd.Series) -> pd.DataFrame:
+    trials = np.bincount(cell)
+    centred = stimulus - (np.bincount(cell, stimulus) / trials)[cell]
+    slope, intercept = fit_lines(cell, stimulus, response)
+    residual = response - intercept[cell] - slope[cell] * stimulus
+    low, high = slope_estimates(cell, centred, residual, slope).interval()
+    sizes = pd.DataFrame({"trials": trials, "squares": np.bincount(cell, centred**2)})
+    dwarfed = (sizes < sizes.groupby(condition).transform("median") / 5).all(axis=1)
+    index = {"regression_index": 1 - slope, "low": 1 - high, "high": 1 - low}
+    return pd.DataFrame({"trials": trials, **index, "comparable": (trials >= _FEWEST_TRIALS) & ~dwarfed})
+
+
+def _size_cautions(cells: pd.DataFrame) -> list[str]:
+    def named(some: pd.DataFrame, most: int) -> str:
+        names = [
+            f"subject {cell.subject!r} in condition {cell.condition!r} ({counted(cell.trials, 'trial')})"
+            for cell in some.head(most).itertuples()
+        ]
+        return "; ".join(names) + (f"; and {len(some) - most:,} more" if len(some) > most else "")
+
+    cautions = []
+    if len(small := cells[~cells.comparable]):
+        cautions.append(f"Too small to compare, and left out of every mean, test and match: {named(small, 50)}.")
+    if len(few := cells[cells.comparable & (cells.trials < _FEW_TRIALS)]):
+        cautions.append(
+            f"The index is unreliable in {counted(len(few), 'cell')} with fewer than {_FEW_TRIALS} trials: "
+            f"{named(few, 3)}."
+        )
+    return cautions
+
+
+def read_study(settings):  # type: ignore[no-untyped-def]
+    from importlib import import_module
+
+    return import_module("percept.paradigms.magnitude.reading").read_study(settings)
