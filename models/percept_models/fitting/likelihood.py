@@ -37,9 +37,11 @@ def climb(
     return ascend(slope, start, low, high, tolerance)
 
 
-def maximize_each(likelihoods: Likelihoods, space: Space, count: int, tolerance: float = 1e-7) -> Summit:
-    """The best of the parameters' starts, for each of `count` problems."""
-    starts = space.starts
+def maximize_each(
+    likelihoods: Likelihoods, space: Space, count: int, tolerance: float = 1e-7, starts: Floats | None = None
+) -> Summit:
+    """The best summit for each of `count` problems, from `starts` or else from those that the parameters declare."""
+    starts = space.starts if starts is None else starts
     problems = np.repeat(np.arange(count), len(starts))
     summits = climb(likelihoods, space, problems, np.tile(starts, (count, 1)), space.low, space.high, tolerance)
     best = summits.value.reshape(count, -1).argmax(1) + len(starts) * np.arange(count)
