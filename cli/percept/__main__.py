@@ -1,10 +1,37 @@
 """The `percept` program."""
 
+import errno
 import gc
+import io
 import os
 import sys
+from contextlib import suppress
+from typing import Any, TextIO
 
 from percept.runner.interruption import end_promptly_on_signals
+
+
+class _Redirected(io.FileIO):
+    """Discards what is written after the reader of a pipe has left, as `head` does."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows reports a closed pipe as EINVAL.
+                raise
+            return len(data)
+
+
+def _dependable(stream: TextIO | None) -> TextIO:
+    """A standard stream that takes any text. A file or a pipe gets UTF-8, so that a saved config can be read."""
+    if stream is None:  # It was closed before the program started.
+        return io.TextIOWrapper(io.FileIO(os.devnull, "w"), encoding="utf-8", errors="replace")
+    if stream.isatty():
+        stream.reconfigure(errors="replace")  # type: ignore[attr-defined]
+        return stream
+    file = io.BufferedWriter(_Redirected(stream.fileno(), "w", closefd=False))
+    return io.TextIOWrapper(file, encoding="utf-8", errors="replace", line_buffering=True)
 
 
 def main() -> None:
@@ -13,15 +40,16 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and drawing make many long-lived objects, which the collector would otherwise keep visiting.
     gc.set_threshold(200_000)
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    sys.stdout, sys.stderr = _dependable(sys.stdout), _dependable(sys.stderr)
     try:
         from percept.commands.app import app
 
         app(prog_name="percept")
     except (SystemExit, KeyboardInterrupt) as ending:
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError):  # A line that could not be written has been reported already.
+                stream.flush()
         # Everything is written by now. Do not wait for abandoned chunks, or for JAX to be unloaded.
-        sys.stdout.flush()
-        sys.stderr.flush()
         os._exit(int(ending.code or 0) if isinstance(ending, SystemExit) else 130)
 
 

@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM for the `percept` program."""
+"""Ctrl-C, Ctrl-Break and SIGTERM for the `percept` program."""
 
 import os
 import signal
@@ -12,10 +12,12 @@ resume_commands: list[str] = []
 
 
 def _end_now() -> None:
-    restore_cursor = "\x1b[?25h\n" * sys.stderr.isatty()
+    restore_cursor = "\x1b[?25h\n" if sys.stderr.isatty() else ""
     remedy = f" Resume with: {resume_commands[0]}" if resume_commands else ""
-    print(f"{restore_cursor}Interrupted.{remedy}", file=sys.stderr, flush=True)
-    os._exit(130)
+    try:
+        print(f"{restore_cursor}Interrupted.{remedy}", file=sys.stderr, flush=True)
+    finally:
+        os._exit(130)
 
 
 def _interrupt(number: int, frame: object) -> None:
@@ -35,3 +37,5 @@ def end_promptly_on_signals() -> None:
     sys.unraisablehook = _discarded
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
+    if sys.platform == "win32":
+        signal.signal(signal.SIGBREAK, _interrupt)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from rich.console import Console
 
-from percept.report.terminal import printable, say
+from percept.report.terminal import one_line, say_line
 
 SECONDS_BETWEEN_LINES = 2.0
 
@@ -29,7 +29,7 @@ class PlainLines:
                 self.last_line, self.last_tenth = now, tenth
                 left = (now - self.started) * (self.total - self.done) / (self.done - self.done_at_start)
                 ending = f", about {left:.0f} s remaining" if tenth < 10 else ""
-                say(f"{self.label}: {100 * self.done // self.total}%{ending}")
+                say_line(f"{self.label}: {100 * self.done // self.total}%{ending}")
 
 
 @contextmanager
@@ -51,5 +51,5 @@ def progress(label: str, total: int, done: int, quiet: bool) -> Iterator[Callabl
             "remaining",
         )
         with bars.Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
-            row = bar.add_task(printable(label), total=total, completed=done)
+            row = bar.add_task(one_line(label), total=total, completed=done)
             yield lambda chunks: bar.advance(row, chunks)
