@@ -4,18 +4,21 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from queue import SimpleQueue
+from functools import cached_property
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from percept.runner.checkpoint import Checkpoint, Progressed
 from percept.runner.contract import Arrays, Task
-from percept.runner.runtime import configure_jax
+from percept.runner.runtime import jax_settings
 
 SECONDS_BETWEEN_CHECKPOINTS = 2.0
 WORK_PER_SAVING = 30
 """A large state is saved less often, so that saving takes about a thirtieth of the time."""
+SECONDS_BETWEEN_WAKINGS = 0.1
+"""On Windows, Ctrl-C does not end a wait, so the main thread never waits for longer than this."""
 
 
 def do_chunk(task: Task, progressed: Progressed) -> Progressed:
@@ -23,13 +26,13 @@ def do_chunk(task: Task, progressed: Progressed) -> Progressed:
     import jax
     import numpy as np
 
-    configure_jax()
     chunk, state = progressed
-    if chunk == 0:
-        state = jax.tree.map(np.asarray, task.start())
-    state = jax.tree.map(np.asarray, task.advance(state, chunk))
-    if chunk + 1 == task.chunks:
-        state = {name: np.asarray(array) for name, array in task.finish(state).items()}
+    with jax_settings():
+        if chunk == 0:
+            state = jax.tree.map(np.asarray, task.start())
+        state = jax.tree.map(np.asarray, task.advance(state, chunk))
+        if chunk + 1 == task.chunks:
+            state = {name: np.asarray(array) for name, array in task.finish(state).items()}
     return Progressed(chunk + 1, state)
 
 
@@ -39,6 +42,11 @@ class Workers:
 
     count: int
     do_chunk: Callable[[Task, Progressed], Progressed] = do_chunk
+
+    @cached_property
+    def pool(self) -> ThreadPoolExecutor:
+        """First in, first out, over all the `working` blocks that are open. Its threads end with this object."""
+        return ThreadPoolExecutor(self.count, thread_name_prefix="percept")
 
 
 Outcome = tuple[int, Arrays | BaseException]
@@ -53,19 +61,24 @@ def working(
     outcomes: SimpleQueue[Outcome] = SimpleQueue()
 
     def carry(index: int) -> None:
+        if stop.is_set():
+            return
         try:
             outcomes.put((index, _finish_task(checkpoints[index], workers, advance, stop)))
         except BaseException as error:
             outcomes.put((index, error))
 
-    pool = ThreadPoolExecutor(workers.count, thread_name_prefix="percept")
+    def next_outcome() -> Outcome:
+        while True:
+            with suppress(Empty):
+                return outcomes.get(timeout=SECONDS_BETWEEN_WAKINGS)
+
     try:
         for index in range(len(checkpoints)):
-            pool.submit(carry, index)
-        yield (outcomes.get() for _ in checkpoints)
+            workers.pool.submit(carry, index)
+        yield (next_outcome() for _ in checkpoints)
     finally:
         stop.set()
-        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _finish_task(
