@@ -1,21 +1,27 @@
 """Doing chunks on a Dask cluster. States travel with them, so workers need no shared disk."""
 
 import logging
+import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from importlib.metadata import version
 from typing import Any
 
 from percept.errors import InputError, RunError
+from percept.report.terminal import say
 from percept.runner.checkpoint import Progressed
 from percept.runner.contract import Task
-from percept.runner.runtime import MUST_MATCH, version_mismatch, versions, visible_cores
+from percept.runner.resources import usable_cores
+from percept.runner.runtime import MUST_MATCH, version_mismatch, versions
 from percept.runner.workers import Workers, do_chunk
 
 SECONDS_TO_CONNECT = 5
 SECONDS_FOR_A_WORKER = 30
+"""At the start, and again whenever the last worker has gone."""
+SECONDS_BETWEEN_COUNTS = 0.5
 
 
 def _checked_chunk(client_versions: dict[str, str], task: Task, progressed: Progressed) -> Progressed:
@@ -34,6 +40,51 @@ def _refuse_other_versions(client: Any) -> None:
             raise InputError(f"The worker {worker} has {mismatch}. Install the same versions on every worker.")
 
 
+class _Chunks:
+    """Sends chunks to a cluster, and gives them up when it has long had no worker."""
+
+    def __init__(self, client: Any, address: str) -> None:
+        self.client, self.address = client, address
+        self.under_way: set[Any] = set()
+        self.deserted, self.closed = threading.Event(), threading.Event()
+
+    def do_chunk(self, task: Task, progressed: Progressed) -> Progressed:
+        # A partial hides the arguments from Dask, which would search and rebuild them.
+        future = self.client.submit(partial(_checked_chunk, versions(), task, progressed), pure=False)
+        self.under_way.add(future)
+        try:
+            return future.result()
+        except CancelledError:
+            if self.deserted.is_set():
+                raise ConnectionError(f"the cluster at {self.address} has no workers left") from None
+            raise ConnectionError(f"lost the scheduler at {self.address}") from None
+        finally:
+            self.under_way.discard(future)
+
+    def watch(self) -> None:
+        """Dask itself would wait for a new worker forever."""
+        deadline = None
+        while not self.closed.wait(SECONDS_BETWEEN_COUNTS):
+            with suppress(Exception):  # The chunks themselves report a lost scheduler.
+                if not self.under_way or self.client.nthreads():
+                    deadline = None
+                elif deadline is None:
+                    deadline = time.monotonic() + SECONDS_FOR_A_WORKER
+                    say(f"The cluster has no workers left. Waiting {SECONDS_FOR_A_WORKER} seconds for one to join.")
+                elif time.monotonic() >= deadline:
+                    self.deserted.set()
+                    self.client.cancel(list(self.under_way))
+
+
+def _await_a_worker(client: Any, address: str) -> None:
+    """Polls, because Dask's own wait does not notice Ctrl-C on Windows."""
+    deadline = time.monotonic() + SECONDS_FOR_A_WORKER
+    while not client.nthreads():
+        if time.monotonic() >= deadline:
+            raise InputError(f"The scheduler at {address} has no workers. Start some first.")
+        time.sleep(SECONDS_BETWEEN_COUNTS)
+
+
 @contextmanager
 def cluster_workers(address: Any, jobs: int | None) -> Iterator[Workers]:
     """`address` may also be a Dask cluster object, which brings its own TLS keys."""
@@ -50,7 +101,7 @@ def cluster_workers(address: Any, jobs: int | None) -> Iterator[Workers]:
         scheduler = address
         if address == "local":
             local = LocalCluster(
-                n_workers=jobs or visible_cores(),
+                n_workers=jobs or usable_cores(),
                 threads_per_worker=1,
                 host="127.0.0.1",
                 security=True,  # Throwaway TLS keys: other users of this machine cannot send it code.
@@ -64,18 +115,11 @@ def cluster_workers(address: Any, jobs: int | None) -> Iterator[Workers]:
             client = stack.enter_context(Client(scheduler, timeout=SECONDS_TO_CONNECT, set_as_default=False))
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
-        try:
-            client.wait_for_workers(1, timeout=SECONDS_FOR_A_WORKER)
-        except TimeoutError:
-            raise InputError(f"The scheduler at {address} has no workers. Start some first.") from None
+        name = getattr(address, "scheduler_address", address)
+        _await_a_worker(client, name)
         _refuse_other_versions(client)
-
-        def remote_chunk(task: Task, progressed: Progressed) -> Progressed:
-            try:
-                # A partial hides the arguments from Dask, which would search and rebuild them.
-                return client.submit(partial(_checked_chunk, versions(), task, progressed), pure=False).result()
-            except CancelledError:
-                raise ConnectionError(f"lost the scheduler at {address}") from None
-
+        chunks = _Chunks(client, name)
+        stack.callback(chunks.closed.set)
+        threading.Thread(target=chunks.watch, name="percept-cluster", daemon=True).start()
         # With a second task for each thread, one computes while the other's state travels.
-        yield Workers(jobs or 2 * sum(client.nthreads().values()), remote_chunk)
+        yield Workers(jobs or 2 * sum(client.nthreads().values()), chunks.do_chunk)
