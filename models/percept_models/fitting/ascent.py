@@ -48,9 +48,9 @@ def _newton_step(gradient: Floats, curvature: Floats, damping: Floats, least: Fl
         room = np.divide(wall, direction, out=np.full_like(step, np.inf), where=direction != 0)
         reach = np.minimum(room.min(1, keepdims=True), 1)
         step += reach * direction
-        if (reach == 1).all():
+        held |= (room <= reach) | (reach == 1)
+        if held.all():
             break
-        held |= room <= reach
     return step
 
 

@@ -28,6 +28,8 @@ class Parameter:
     """For a simulator: the first step of the search, on the search's scale."""
     label: str = ""
     """What it means, in a few words, for tables and axes."""
+    skewed: bool = False
+    """Whether estimates span orders of magnitude. If so, reports give medians and test on the search's scale."""
 
     def __post_init__(self) -> None:
         if not (isfinite(self.low) and isfinite(self.high) and self.low < self.high):

@@ -11,7 +11,7 @@ from percept_models.fitting.likelihood import differences
 from percept_models.fitting.parameters import Floats, Space
 from percept_models.observers import kernels
 from percept_models.observers.kernels import Padded
-from percept_models.observers.model import Cell, Observer
+from percept_models.observers.model import Observer
 from percept_models.observers.response import Stage
 from percept_models.observers.trials import Trials
 
@@ -70,13 +70,13 @@ class Batch:
         return Padded(longer, pad(response, np.nan), np.log1p(-lapse), lapsing)
 
     def _given(self, values: Floats, number: int, with_derivatives: bool) -> Floats:
-        """Calls an observer that is not compiled on the cell as it is, without padding."""
+        """Calls an observer that is not batched on the cell as it is, without padding."""
         observer, used = self.observer, self.used[number]
         own, cell = values[: len(observer.parameters)], self.cells[number]
+        function = jax.jit(observer.estimate) if observer.runs == "compiled" else observer.estimate
 
         def estimate(at: Floats) -> Floats:
-            copy = Cell._make(np.copy(part)[()] for part in cell)  # The function may write into its argument.
-            return np.asarray(observer.estimate(dict(zip(observer.parameters, at, strict=True)), copy), float)[used]
+            return np.asarray(function(dict(zip(observer.parameters, at, strict=True)), cell.copy()), float)[used]
 
         given = np.zeros((self.length[number], 1 + len(own)))
         with np.errstate(all="ignore"):
@@ -94,7 +94,7 @@ class Batch:
                 places = self.place[cells[rows[filling]]]
                 block = jax.tree.map(lambda part, places=places: part[places], stacked)
                 with jax.enable_x64(True), jax.numpy_rank_promotion("allow"):
-                    if not self.observer.compiled:
+                    if self.observer.runs != "batched":
                         given = [self._given(values[row], cells[row], kernel is kernels.slopes) for row in rows]
                         block = block._replace(given=np.array(given)[filling])
                     results = kernel(self.observer, self.names, np.int64(len(rows)), values[rows[filling]], block)

@@ -39,8 +39,7 @@ def _posterior_moments(
 ) -> Array:
     log_prior = log_w - ((u - 1) / width) ** 2 / 2 if gaussian else log_w
     log_posterior = log_prior[:, None] - ((1 / (u * wm))[:, None] * m - 1 / wm) ** 2 / 2
-    if gaussian:  # Far from a narrow prior, every term would be too small to hold.
-        log_posterior -= log_posterior.max(0)
+    log_posterior -= log_posterior.max(0)  # Far from a narrow prior, every term would be too small to hold.
     sums = matmul(jnp.stack([jnp.ones_like(u), *of]), jnp.exp(log_posterior))
     return sums[1:] / sums[0]
 
@@ -131,9 +130,11 @@ class MeasuringObserver(Observer):
     def measurements(self, p: Values, cell: Cell) -> tuple[Measurements, PerNode]:
         """The grid, and the estimate that each of its measurements gives."""
         wm = p["wm"]
-        ends = jnp.arcsinh(jnp.stack([jnp.maximum(0, 1 - REACH * wm), (1 + REACH * wm) * cell.high / cell.low]))
+        # The stimuli go beyond the cell's range only when a fit is asked about new ones.
+        a, b = jnp.minimum(cell.low, cell.stimulus.min()), jnp.maximum(cell.high, cell.stimulus.max())
+        ends = jnp.arcsinh(jnp.stack([jnp.maximum(0, 1 - REACH * wm), (1 + REACH * wm) * b / a]))
         growth = jnp.exp(ends[0] + (ends[1] - ends[0]) * (np.arange(self.nodes) + 0.5) / self.nodes)
-        m, cosh = cell.low * (growth - 1 / growth) / 2, (growth + 1 / growth) / 2
+        m, cosh = a * (growth - 1 / growth) / 2, (growth + 1 / growth) / 2
         return Measurements(m / wm, jnp.log(cosh), 1 / wm), _estimate(self.prior_range, self.nodes, p, cell, m)
 
 
@@ -162,7 +163,7 @@ def _bls_gauss(p: Values, cell: Cell) -> PerTrial:
 
 
 WM = Parameter(0.02, 0.8, (0.05, 0.2), log_offset=0, label="Weber fraction of the measurement")
-WIDTH = Parameter(0.05, 3, (0.1, 0.4), log_offset=0, label="prior SD over the mean stimulus")
+WIDTH = Parameter(0.05, 3, (0.1, 0.4), log_offset=0, label="prior SD over the mean stimulus", skewed=True)
 
 bls = MeasuringObserver("bls", {"wm": WM}, _bls, prior_range=_own_range, sequential=False)
 bls_gauss = MeasuringObserver(

@@ -36,7 +36,7 @@ def _traces(observer: Observer, p: dict[str, np.float64], cell: Cell) -> bool:
 
 def _call(estimate: Callable, p: dict[str, np.float64], cell: Cell) -> Floats:
     with np.errstate(all="ignore"):
-        returned = estimate(p, Cell._make(np.copy(part)[()] for part in cell))
+        returned = estimate(p, cell.copy())
     try:
         numbers = np.asarray(returned)
     except ValueError:
@@ -59,7 +59,7 @@ def _differentiable(observer: Observer, p: dict[str, np.float64], cell: Cell) ->
 
 
 def checked(observer: Observer, cell: Cell) -> Observer:
-    """The observer with `sequential` and `compiled` found out. Raises its own errors, or an `EstimateError`."""
+    """The observer with `sequential` and `runs` found out. Raises its own errors, or an `EstimateError`."""
     p, count = _inner_values(observer), len(cell.stimulus)
     extra = np.linspace(cell.low, 2 * cell.high - cell.low, 7)
     padded = cell._replace(stimulus=np.r_[cell.stimulus, extra], first=np.r_[cell.first, extra > np.inf])
@@ -76,8 +76,8 @@ def checked(observer: Observer, cell: Cell) -> Observer:
         ignores_padding = same(_call(estimate, p, padded)[:count])
         sequential = observer.sequential or not same(_call(estimate, p, shuffled)[np.argsort(order)])
         if traces and ignores_padding and _differentiable(observer, p, padded):
-            return replace(observer, sequential=sequential, compiled=True)
-    return replace(observer, estimate=estimate, sequential=sequential, compiled=False)
+            return replace(observer, sequential=sequential, runs="batched")
+    return replace(observer, sequential=sequential, runs="compiled" if traces else "plain")
 
 
 def raise_where_not_finite(observer: Observer, cell: Cell) -> None:
@@ -85,7 +85,7 @@ def raise_where_not_finite(observer: Observer, cell: Cell) -> None:
     p = {name: np.float64(parameter.starts[0]) for name, parameter in observer.parameters.items()}
     try:
         with jax.enable_x64(True), jax.debug_nans(True), jax.debug_infs(True), np.errstate(all="raise", under="ignore"):
-            observer.estimate(p, Cell._make(np.copy(part)[()] for part in cell))
+            observer.estimate(p, cell.copy())
     except FloatingPointError as error:
         cause = str(error).splitlines()[0].split(". ")[0]
         message = f"the likelihood is not finite at the parameters' starts ({cause})"

@@ -30,7 +30,7 @@ class Padded(NamedTuple):
     log_lapsing: Scalar
     """The log density that lapses add everywhere."""
     given: Float[Array, "trials derivatives"] | None = None
-    """For an observer that is not compiled: its estimates, then their derivatives by each of its parameters."""
+    """For an observer that is not batched: its estimates, then their derivatives by each of its parameters."""
 
 
 def _responses(observer: Observer, p: Values, padded: Padded) -> Normal:

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+import numpy as np
 from jax import Array
 from jaxtyping import ArrayLike, Bool, Float
 
@@ -12,6 +13,8 @@ from percept_models.fitting.parameters import Parameter
 Scalar = Float[Array, ""]
 PerTrial = Float[Array, " trials"]
 Values = Mapping[str, Scalar]
+Runs = Literal["batched", "compiled", "plain"]
+"""Differentiated by JAX on blocks of padded cells; compiled for each cell's own length; or called as plain Python."""
 
 RESPONSE_PARAMETERS = ("gain", "bias", "noise", "power")
 
@@ -34,6 +37,10 @@ class Cell(NamedTuple):
     log_mean: Scalar
     """The mean of z."""
 
+    def copy(self) -> "Cell":
+        """In NumPy, for a function that may write into its argument."""
+        return Cell._make(np.copy(part)[()] for part in self)
+
 
 @dataclass(frozen=True)
 class Observer:
@@ -48,8 +55,8 @@ class Observer:
     """Whether the estimates are of z rather than s."""
     sequential: bool | None = field(default=None, kw_only=True)
     """Whether an estimate depends on other trials. With None, `checks.checked` finds out."""
-    compiled: bool = field(default=True, kw_only=True)
-    """Whether JAX can differentiate `estimate` on padded cells. If not, it is called cell by cell."""
+    runs: Runs = field(default="batched", kw_only=True)
+    """How `estimate` has to be called, which `checks.checked` finds out too."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not (self.name.isidentifier() and self.name.isascii()):

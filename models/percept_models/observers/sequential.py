@@ -68,13 +68,17 @@ irm = Observer(
     "irm", {"memory": Parameter(0, 1, 0.3, log_offset=1, label="weight of the reference")}, _irm, sequential=True
 )
 kalman = Observer(
-    "kalman", {"q": Parameter(0, 100, (0.3, 5), 0.001, label=DRIFT)}, _kalman, log_scale=True, sequential=True
+    "kalman",
+    {"q": Parameter(0, 100, (0.3, 5), 0.001, label=DRIFT, skewed=True)},
+    _kalman,
+    log_scale=True,
+    sequential=True,
 )
 two_state = Observer(
     "two_state",
     {
-        "v": Parameter(0, 100, 1, log_offset=0.1, label="believed variance of the stimuli"),
-        "q": Parameter(0, 100, (0.001, 1), log_offset=0.001, label=DRIFT),
+        "v": Parameter(0, 100, 1, log_offset=0.1, label="believed variance of the stimuli", skewed=True),
+        "q": Parameter(0, 100, (0.001, 1), log_offset=0.001, label=DRIFT, skewed=True),
     },
     _two_state,
     log_scale=True,

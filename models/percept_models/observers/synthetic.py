@@ -3,6 +3,7 @@
 import numpy as np
 
 from percept_models.observers.fitter import Fitter
+from percept_models.observers.response import Stage
 from percept_models.observers.sequential import two_state
 from percept_models.observers.trials import Trials
 
@@ -25,7 +26,7 @@ def synthetic_study(seed: int = 0) -> dict[str, np.ndarray]:
             labels.append((f"synthetic-{person + 1:02}", group, condition))
             values.append([v, q, gain, noise, 0.7])
             cells.append(Trials.of(stimulus, stimulus))
-    simulated = Fitter(two_state).simulate(np.array(values), cells, random.spawn(len(cells)))
+    simulated = Fitter(two_state, Stage(lapse=0)).simulate(np.array(values), cells, random.spawn(len(cells)))
     subject, group, condition = np.repeat(labels, LEVELS * REPEATS, axis=0).T
     return {
         "subject": subject,
