@@ -41,8 +41,8 @@ class Checkpoint:
             return stored
         # Only arrays are stored, so that nothing is unpickled. A fresh state gives their structure.
         with jax_settings():
-            structure = jax.tree.structure(self.task.start())
-        if structure.num_leaves != len(arrays):
+            leaves, structure = jax.tree.flatten(self.task.start())
+        if len(leaves) != len(arrays):
             return NOT_STARTED
         return Progressed(chunks, jax.tree.unflatten(structure, arrays.values()))
 

@@ -89,9 +89,10 @@ def _await_a_worker(client: Any, address: str) -> None:
 def cluster_workers(address: Any, jobs: int | None) -> Iterator[Workers]:
     """`address` may also be a Dask cluster object, which brings its own TLS keys."""
     try:
+        import dask
         from distributed import Client, LocalCluster
     except ImportError:
-        raise InputError("--cluster needs Dask. In percept's checkout: pip install '.[cluster]'") from None
+        raise InputError('--cluster needs Dask. In percept\'s checkout: pip install ".[cluster]"') from None
 
     with ExitStack() as stack:
         # Dask logs a traceback for each lost connection, which the run's own error explains.
@@ -100,6 +101,9 @@ def cluster_workers(address: Any, jobs: int | None) -> Iterator[Workers]:
             log.setLevel(logging.CRITICAL)
         scheduler = address
         if address == "local":
+            # Dask always opens HTTP ports, on which it would serve its logs to the machine's other users.
+            no_pages = {f"distributed.{role}.http.routes": [] for role in ("scheduler", "worker")}
+            stack.enter_context(dask.config.set(no_pages))
             local = LocalCluster(
                 n_workers=jobs or usable_cores(),
                 threads_per_worker=1,

@@ -40,7 +40,7 @@ def jax_settings() -> Iterator[None]:
 
     configure_jax()
     # JAX exports a context manager for only some of these, and its older releases lack some altogether.
-    switches = jax.config._value_holders
+    switches: dict[str, Any] = jax.config._value_holders
     with ExitStack() as stack:
         for name, value in JAX_SETTINGS.items():
             if name in switches:
