@@ -1,13 +1,13 @@
-"""percept: an experiment runner for three models of perception. See docs/python.md.
+"""percept: an experiment runner for models of perception. See docs/python.md.
 
 Names are imported on first use, so that `import percept` and `percept --help` stay quick.
+Editors and type checkers read their signatures from `__init__.pyi`.
 """
 
 from importlib import import_module
-from typing import Any
 
+from percept.catalogue import experiments as _experiments
 from percept.errors import InputError, PerceptError, RunError
-from percept.experiments import experiments as _experiments
 
 __all__ = ["InputError", "PerceptError", "RunError"]
 
@@ -23,7 +23,7 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name in _HOMES:
         return getattr(import_module(_HOMES[name]), name)
     if experiment := _experiments().get(name.replace("_", "-")):
@@ -32,4 +32,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted([*__all__, *_HOMES, *(name.replace("-", "_") for name in _experiments())])
+    return sorted([*__all__, *_HOMES, *(each.function_name for each in _experiments().values())])

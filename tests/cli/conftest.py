@@ -5,6 +5,7 @@ import pytest
 
 import percept
 import percept.experiments
+from percept.catalogue import experiments
 from percept.config import draft
 
 
@@ -14,14 +15,14 @@ def walk(monkeypatch):
     folders = [*percept.experiments.__path__, str(Path(__file__).parent)]
     monkeypatch.setattr(percept.experiments, "__path__", folders)
     monkeypatch.setattr(draft, "presets", lambda experiment: {"walk": ""})
-    percept.experiments.experiments.cache_clear()
+    experiments.cache_clear()
     yield percept.walk
-    percept.experiments.experiments.cache_clear()
+    experiments.cache_clear()
 
 
 @pytest.fixture
 def walk_task(walk):
-    percept.experiments.experiments()["walk"].part("tasks")
+    experiments()["walk"].part("tasks")
     return sys.modules["percept.experiments.walk.tasks"].Walk
 
 
@@ -31,7 +32,6 @@ def no_figures(monkeypatch):
 
     def save_nothing(figure, stamp, folder):
         folder.mkdir(exist_ok=True)
-        (folder / "blank.svg").touch()
-        return folder / "blank.svg"
+        (folder / f"{figure.name}.svg").touch()
 
-    monkeypatch.setattr("percept.report.page.save_figure", save_nothing)
+    monkeypatch.setattr("percept.runner.drawing.save_figure", save_nothing)

@@ -5,15 +5,24 @@ from typing import Annotated, Any
 from typer import Exit, Option, Typer
 from typer.core import TyperGroup
 
+from percept.catalogue import experiments
 from percept.commands import runs
 from percept.commands.experiment import command_for
 from percept.commands.fetch import fetch
+from percept.commands.guide import help_for, place_in_help
 from percept.commands.inspect import inspect
 from percept.errors import PerceptError
-from percept.experiments import experiments
 
 
 class ExplainingGroup(TyperGroup):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # On Windows, Typer would expand even a quoted glob such as "raw/*.csv". percept expands its own.
+        options["windows_expand_args"] = False
+        return super().main(*arguments, **options)
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return sorted(self.commands, key=place_in_help)
+
     def invoke(self, ctx: Any) -> Any:
         from percept.report.terminal import say
 
@@ -57,7 +66,7 @@ def percept(
 
 
 for experiment in experiments().values():
-    app.command(experiment.name, help=experiment.about)(command_for(experiment))
-app.command()(inspect)
-app.command()(fetch)
-app.add_typer(runs.app, name="runs")
+    app.command(experiment.name, **help_for(experiment.name, experiment.about))(command_for(experiment))
+app.command(**help_for("inspect", inspect.__doc__))(inspect)
+app.command(**help_for("fetch", fetch.__doc__))(fetch)
+app.add_typer(runs.app, name="runs", **help_for("runs", runs.ABOUT))

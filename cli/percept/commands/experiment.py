@@ -1,12 +1,11 @@
 """The command that every experiment gets."""
 
 import inspect
-import shlex
 import sys
 from collections.abc import Callable
 
+from percept.catalogue import Experiment
 from percept.commands import options
-from percept.experiments import Experiment
 
 
 def command_for(experiment: Experiment) -> Callable[..., None]:
@@ -14,6 +13,7 @@ def command_for(experiment: Experiment) -> Callable[..., None]:
         config: options.Config = None,
         data: options.Data = None,
         run: options.RunName = None,
+        model: options.Model = None,
         quick: options.Quick = False,
         assignments: options.Set = None,
         grid: options.Grid = None,
@@ -26,17 +26,23 @@ def command_for(experiment: Experiment) -> Callable[..., None]:
     ) -> None:
         from percept.commands.output import show_estimate, show_run
         from percept.runner import launch
+        from percept.runner.directory import command_line
         from percept.runner.job import Options
+        from percept.runner.own_models import GivenModels
+        from percept.runner.planning import Request
 
         entries = options.overrides(assignments, grid, data=data, run=run, seed=seed, quick=quick or None)
-        how = Options(out and out.expanduser(), jobs, cluster, command=shlex.join(["percept", *sys.argv[1:]]))
+        request = Request(config, entries, GivenModels(model or ()))
+        how = Options(out and out.expanduser(), jobs, cluster, command=command_line(["percept", *sys.argv[1:]]))
         if dry_run:
-            show_estimate(launch.estimate(experiment, config, entries, how), as_json)
+            show_estimate(launch.estimate(experiment, request, how), as_json)
         else:
-            show_run(launch.start(experiment, config, entries, how), as_json)
+            show_run(launch.start(experiment, request, how), as_json)
 
     # Typer reads the signature, so leaving a parameter out of it leaves the option out of the command.
     absent = {"data", "run", "quick"} - {experiment.source, *experiment.options}
+    if not experiment.model_class:
+        absent.add("model")
     signature = inspect.signature(command)
     offered = [parameter for name, parameter in signature.parameters.items() if name not in absent]
     command.__signature__ = signature.replace(parameters=offered)  # type: ignore[attr-defined]

@@ -1,6 +1,5 @@
 """`percept fetch`."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -16,10 +15,11 @@ def fetch(
     """Download a paper's trials, check their hashes and convert them."""
     from percept import fetching
     from percept.report.terminal import show
-    from percept.runner.directory import shown
+    from percept.runner.directory import command_line, shown
 
     fetched = fetching.fetch(name, networks=networks, source=source, out=out)
     show(f"Wrote {shown(fetched.trials)}.\n\n{fetched.credit}\n")
-    show(f"To train on the trials:\n  percept train --data {shlex.quote(str(shown(fetched.trials)))}")
+    show(f"To train on the trials:\n  {command_line(['percept', 'train', '--data', shown(fetched.trials)])}")
     if fetched.run:
-        show(f"To use the published networks:\n  percept sweep-h --run {shlex.quote(str(shown(fetched.run.path)))}")
+        command = command_line(["percept", "sweep-h", "--run", shown(fetched.run.path)])
+        show(f"To use the published networks:\n  {command}")

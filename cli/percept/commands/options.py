@@ -12,7 +12,10 @@ if TYPE_CHECKING:
 
 Config = Annotated[str | None, Argument(metavar="[CONFIG]", help="A YAML file or a preset's name.", show_default=False)]
 Data = Annotated[str | None, Option("--data", metavar="PATH", help="A data file, a folder or a quoted glob.")]
-RunName = Annotated[str | None, Option("--run", metavar="RUN", help="The training run to use.")]
+RunName = Annotated[str | None, Option("--run", metavar="RUN", help="The run to build on. Default: the newest.")]
+Model = Annotated[
+    list[Path] | None, Option("--model", metavar="FILE", help="A Python file with a model of your own. Repeatable.")
+]
 Set = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a setting. Repeatable.")]
 Grid = Annotated[list[str] | None, Option("--grid", metavar="KEY=V1,V2", help="Run every combination. Repeatable.")]
 Seed = Annotated[str | None, Option("--seed", metavar="N", help="The seed of every random number.")]

@@ -1,12 +1,10 @@
 """Printing a finished run, or what a run would do."""
 
-from typing import Any
-
 from percept.config.resolved import to_yaml
-from percept.report.page import describe
-from percept.report.terminal import say, show, show_table
+from percept.report.terminal import say_line, show, show_line, show_table
 from percept.runner.directory import shown
 from percept.runner.files import to_json
+from percept.runner.job import Estimate
 from percept.runner.stored import Run
 
 
@@ -14,21 +12,22 @@ def show_run(run: Run, as_json: bool) -> None:
     if as_json:
         print(to_json(run.summary | {"run": str(run.path)}), end="")
         return
-    report = describe(run)
-    show(f"\n{run.summary['finding']}")
+    report = run.describe()
+    show()
+    show_line(run.finding)
     for table in report.tables:
         if table.in_terminal:
             show_table(table)
     show()
     for caution in report.cautions:
-        show(f"Note: {caution}")
+        show_line(f"Note: {caution}")
     if (run.path / "report.html").exists():
-        show(f"Report: {shown(run.path / 'report.html')}")
+        show_line(f"Report: {shown(run.path / 'report.html')}")
 
 
-def show_estimate(estimate: dict[str, Any], as_json: bool) -> None:
+def show_estimate(estimate: Estimate, as_json: bool) -> None:
     for notice in estimate["notices"]:
-        say(notice)
+        say_line(notice)
     if as_json:
         print(to_json(estimate), end="")
         return

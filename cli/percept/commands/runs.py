@@ -1,23 +1,30 @@
 """`percept runs`: the history of stored runs."""
 
+from __future__ import annotations
+
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Typer
 
 from percept.commands import options
 
-app = Typer(help="List, show, compare, resume and redraw stored runs.", no_args_is_help=True)
+if TYPE_CHECKING:
+    from percept.runner.history import RunState
+
+ABOUT = "List, show, compare, resume and redraw stored runs."
+
+app = Typer(no_args_is_help=True)
 
 RunArgument = Annotated[str, Argument(metavar="RUN", help="A run's directory, or its name in the runs folder.")]
 
 
-def _headline(state: dict[str, Any]) -> str:
+def _headline(state: RunState) -> str:
     from percept.report.content import number
 
     results = [f"{name} {number(value, '.4g')}" for name, value in list(state["headline"].items())[:2]]
-    if state["synthetic"]:
-        results.append("synthetic data")
+    if results and (data := "synthetic data" if state["synthetic"] else state["data"]):
+        results.append(data)
     return ", ".join(results) or (state["error"] or "").partition("\n")[0]
 
 
@@ -27,7 +34,7 @@ def list_(
     as_json: options.Json = False,
 ) -> None:
     """The status and headline result of every run, oldest first."""
-    from percept.report.terminal import show
+    from percept.report.terminal import show_line
     from percept.runner.files import to_json
     from percept.runner.history import list_runs
 
@@ -36,10 +43,12 @@ def list_(
         print(to_json(states), end="")
         return
     # Plain columns: a name is never wrapped, so it can be copied, and a thousand rows print at once.
+    rows: list[tuple[str, ...]]
     rows = [(Path(state["run"]).name, state["experiment"], state["status"], _headline(state)) for state in states]
     rows.insert(0, ("run", "experiment", "status", "result") if rows else ("No runs yet.", "", "", ""))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    show("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+    for row in rows:
+        show_line("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 @app.command()
@@ -55,10 +64,10 @@ def show(run: RunArgument, as_json: options.Json = False) -> None:
     stored = open_run(run)
     state = describe_state(stored)
     if as_json:
-        print(to_json((stored.summary if state["status"] == "complete" else {}) | state), end="")
+        print(to_json((stored.summary if state["status"] == "complete" else {}) | dict(state)), end="")
         return
-    terminal.show(f"{shown(stored.path)}: {state['experiment']}, {state['status']}")
-    terminal.show(f"Started {state['started'][:19].replace('T', ' ')} UTC by: {stored.manifest['command']}")
+    terminal.show_line(f"{shown(stored.path)}: {state['experiment']}, {state['status']}")
+    terminal.show_line(f"Started {state['started'][:19].replace('T', ' ')} UTC by: {stored.manifest['command']}")
     if state["status"] == "complete":
         show_run(stored, as_json=False)
     elif state["status"] != "running":
@@ -94,13 +103,14 @@ def resume(
     run: RunArgument,
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
+    model: options.Model = None,
     as_json: options.Json = False,
 ) -> None:
     """Finish an interrupted or failed run, keeping the work that it has done."""
     from percept import api
     from percept.commands.output import show_run
 
-    show_run(api.resume(run, jobs=jobs, cluster=cluster), as_json)
+    show_run(api.resume(run, jobs=jobs, cluster=cluster, model_files=model or ()), as_json)
 
 
 @app.command()
@@ -110,4 +120,4 @@ def report(run: RunArgument) -> None:
     from percept.report import terminal
     from percept.runner.directory import shown
 
-    terminal.show(f"Report: {shown(api.redraw(run))}")
+    terminal.show_line(f"Report: {shown(api.redraw(run))}")

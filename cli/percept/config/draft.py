@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,9 @@ from pydantic import ValidationError
 from percept import limits
 from percept.config.messages import explain
 from percept.config.presets import presets
+from percept.config.resolved import plain
 from percept.config.schema import RunConfig
-from percept.config.yaml_text import Entry, Key, YamlText
+from percept.config.yaml_text import Entry, Key, YamlText, typed_value
 from percept.errors import InputError
 
 
@@ -22,21 +23,20 @@ class Preset(str):
     """A preset's name that no file in the working directory can stand in for."""
 
 
+NOT_SETTINGS = [name for name, field in RunConfig.model_fields.items() if field.exclude]
+
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any] | None
 
 
 def parse_assignment(option: str, assignment: str) -> Entry:
-    """`--set KEY=VALUE` or `--grid KEY=V1,V2`, read exactly as a file's `KEY: VALUE` is."""
+    """`--set KEY=VALUE` or `--grid KEY=V1,V2`, read as a file's `KEY: VALUE` is, but with no comments."""
     name, equals, text = assignment.partition("=")
     place, key = f"{option} {assignment[:80]}", tuple(name.strip().split("."))
     if not equals or not all(key):
         raise InputError(f"{place}: expected KEY=VALUE.")
     if option == "--grid":
         key, text = ("grid", *key), f"[{text}]"
-    document = YamlText(text, place, Path.cwd(), lines=False)
-    if document.root is None and text.strip():
-        raise InputError(f"{place}: the value is a YAML comment. Put quotes around it.")
-    return Entry(key, document.value(key), place)
+    return Entry(key, typed_value(text, key, place), place)
 
 
 def keyword_entries(settings: Mapping[str, Any], place: str = "") -> list[Entry]:
@@ -58,6 +58,10 @@ class Draft:
         self.places: dict[Key, str] = {}
         self.grid: dict[Key, Entry] = {}
         self.file: Path | None = None
+        self.read_in: dict[Key, str] = {}
+        """Where the file or preset sets or varies each key."""
+        self.overridden: dict[Key, str] = {}
+        """The same, for what has been set or varied since."""
 
     @classmethod
     def read(cls, schema: type[RunConfig], experiment: str, source: ConfigSource) -> Draft:
@@ -83,6 +87,7 @@ class Draft:
         for entry in sorted(document.entries(), key=lambda entry: entry.key[0] == "grid"):
             draft.update([entry])
         draft.places = document.inner_places | draft.places
+        draft.read_in, draft.overridden = draft.overridden, {}
         return draft
 
     def update(self, entries: Iterable[Entry]) -> Draft:
@@ -93,8 +98,8 @@ class Draft:
                 self.update(entry._replace(key=(*key, *entry.key)) for entry in inner)
             elif key[0] == "grid":
                 self._vary(Entry(key[1:], value, place))
-            elif key[0] == "repeats":
-                raise InputError(f"{place or 'repeats'}: `repeats` is not a setting.")
+            elif key[0] in NOT_SETTINGS:
+                raise InputError(f"{place or key[0]}: `{key[0]}` is not a setting.")
             else:
                 self.grid.pop(key, None)
                 if outer := next((axis for axis in self.grid if axis == key[: len(axis)]), None):
@@ -103,7 +108,15 @@ class Draft:
                         "Change the grid's values instead."
                     )
                 self._assign(key, value, place)
+                self.overridden[key] = place
         return self
+
+    def rewrite(self, change: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
+        """`change` sees the values as `config.yaml` holds them, with any `grid` by dotted key."""
+        grid = {".".join(key): axis.value for key, axis in self.grid.items()}
+        self.values = dict(change(self.values | {"grid": grid} if grid else self.values))
+        axes = keyword_entries(self.values.pop("grid", {}))
+        self.grid = {axis.key: self.grid.get(axis.key, axis)._replace(value=axis.value) for axis in axes}
 
     def with_entries(self, entries: Iterable[Entry]) -> Draft:
         other = Draft(self.schema)
@@ -127,6 +140,7 @@ class Draft:
         if entry.key[-1].isdecimal():
             raise InputError(f"{entry.place or 'grid'}: vary the whole list `{'.'.join(entry.key[:-1])}`, not an item.")
         self.grid[entry.key] = entry._replace(value=values)
+        self.overridden[entry.key] = entry.place
 
     def _assign(self, key: Key, value: Any, place: str) -> None:
         holder: Any = self.values
@@ -153,8 +167,11 @@ class Draft:
         self.places = {other: at for other, at in self.places.items() if other[: len(key)] != key}
         self.places[key] = place
 
-    def _default(self, key: Key) -> Any:
-        value: Any = self.schema.model_construct().model_dump(mode="json", warnings=False)
+    def defaults(self) -> dict[str, Any]:
+        return plain(self.schema.model_construct().model_dump(warnings=False))
+
+    def _default(self, key: Key) -> object:
+        value: object = self.defaults()
         for part in key:
             value = value.get(part) if isinstance(value, dict) else None
         return value

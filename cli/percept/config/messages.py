@@ -1,10 +1,12 @@
 """Pydantic's errors, reworded to name the file, the line and the nearest valid key."""
 
 from collections.abc import Iterator, Mapping
-from difflib import SequenceMatcher
+from difflib import get_close_matches
+from itertools import pairwise
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
+from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from percept.config.yaml_text import Key
@@ -26,23 +28,42 @@ def sections_in(annotation: Any) -> Iterator[type[BaseModel]]:
         yield from sections_in(inner)
 
 
-def valid_keys(section: type[BaseModel]) -> Iterator[Key]:
-    for name, field in section.model_fields.items():
-        if not field.exclude:
-            yield (name,)
-            yield from ((name, *key) for inner in sections_in(field.annotation) for key in valid_keys(inner))
+def _fields_at(key: Key, schema: type[BaseModel]) -> dict[str, FieldInfo]:
+    """The settings of the section at `key`. The numbers of a list's items are passed over."""
+    fields = dict(schema.model_fields)
+    for part in (part for part in key if not part.isdigit()):
+        inner = sections_in(fields[part].annotation) if part in fields else ()
+        fields = {name: field for section in inner for name, field in section.model_fields.items()}
+    return {name: field for name, field in fields.items() if not field.exclude}
 
 
-def nearest_key(key: Key, schema: type[BaseModel]) -> str:
-    """Prefers a like name, then the same section."""
-    named = tuple(part for part in key if not part.isdigit()) or key
+def key_in_words(dotted: str, schema: type[BaseModel]) -> str:
+    """A setting's title, such as "Hidden units"; or else its name as words."""
+    *section, name = dotted.split(".")
+    field = _fields_at(tuple(section), schema).get(name)
+    words = field.title if field and field.title else " ".join(dotted.split(".")[-2:]).replace("_", " ")
+    items = [f"item {part} of {owner}" for owner, part in pairwise(section) if part.isdigit()]
+    if items and not (field and field.title):
+        words = name.replace("_", " ")
+    return ", ".join([words[:1].upper() + words[1:], *items])
 
-    def likeness(valid: Key) -> float:
-        return SequenceMatcher(None, named[-1].lower(), valid[-1]).ratio() + 0.25 * (valid[:-1] == named[:-1])
 
-    keys = [*valid_keys(schema), ("grid",)]
-    best = max(map(likeness, keys))
-    return " or ".join([f"`{'.'.join(valid)}`" for valid in keys if likeness(valid) == best][:3])
+def _keys_below(section: Key, schema: type[BaseModel]) -> Iterator[Key]:
+    for name in _fields_at(section, schema):
+        yield (*section, name)
+        yield from _keys_below((*section, name), schema)
+
+
+def advice_on_unknown(key: Key, schema: type[BaseModel]) -> str:
+    """Offers only keys of the same section, or this very name in one of its subsections."""
+    section, name = key[:-1], key[-1].lower()
+    names = [*_fields_at(section, schema), *(() if section else ["grid"])]
+    nearest = [valid for valid in _keys_below(section, schema) if valid[-1] == name]
+    nearest = nearest or [(*section, valid) for valid in get_close_matches(name, names, n=1, cutoff=0.7)]
+    if nearest:
+        return f"The nearest valid key is `{'` or `'.join(map('.'.join, nearest[:3]))}`."
+    owner = f" of `{'.'.join(section)}`" if section else ""
+    return f"The keys{owner} are {', '.join(names)}."
 
 
 def _key_as_typed(problem: ErrorDetails, values: Any) -> Key:
@@ -66,7 +87,7 @@ def _place_of(key: Key, places: Mapping[Key, str]) -> str | None:
 def _sentence(problem: ErrorDetails, key: Key, schema: type[BaseModel]) -> str:
     dotted, kind, given = ".".join(key), problem["type"], problem["input"]
     if kind == "extra_forbidden":
-        return f"unknown key `{dotted}`. The nearest valid key is {nearest_key(key, schema)}."
+        return f"unknown key `{dotted}`. {advice_on_unknown(key, schema)}"
     cause = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
     if kind == "too_short" and not given:
         cause = "should not be empty"

@@ -11,10 +11,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from percept.catalogue import experiments
 from percept.config.messages import sections_in
 from percept.config.presets import presets
 from percept.config.resolved import one_line, plain
-from percept.experiments import experiments
 
 INTRODUCTION = """# Config reference
 
@@ -61,7 +61,11 @@ def _rows(section: type[BaseModel], defaults: dict[str, Any], prefix: str = "") 
             yield f"| `{prefix}{name}` | {shown} | {_allowed(properties[name])} | {meaning} |"
         for each in inner:
             is_list = isinstance(default, list)
-            yield from _rows(each, default if isinstance(default, dict) else {}, f"{prefix}{name}.{'N.' * is_list}")
+            yield from _rows(
+                each,
+                default if isinstance(default, dict) else {},
+                f"{prefix}{name}.N." if is_list else f"{prefix}{name}.",
+            )
 
 
 def generated_files() -> dict[str, str]:
@@ -84,4 +88,4 @@ if __name__ == "__main__":
     for relative, text in generated_files().items():
         path = Path(sys.argv[1], relative)
         path.parent.mkdir(exist_ok=True)
-        path.write_text(text, encoding="utf-8")
+        path.write_text(text, encoding="utf-8", newline="\n")

@@ -20,12 +20,14 @@ def plain(value: Any) -> Any:
     return str(value) if isinstance(value, Path | str) else value
 
 
-def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Sections become dotted keys."""
+def flatten(values: Mapping[str, Any], prefix: str = "", *, numbering: bool = False) -> dict[str, Any]:
+    """Sections become dotted keys. With `numbering`, so do the items of a list of sections."""
     flat: dict[str, Any] = {}
     for name, value in values.items():
+        if numbering and isinstance(value, list) and any(isinstance(item, Mapping) for item in value):
+            value = {str(index): item for index, item in enumerate(value)}
         is_section = isinstance(value, Mapping) and value
-        flat |= flatten(value, f"{prefix}{name}.") if is_section else {prefix + name: value}
+        flat |= flatten(value, f"{prefix}{name}.", numbering=numbering) if is_section else {prefix + name: value}
     return flat
 
 

@@ -9,8 +9,10 @@ from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, InstanceOf, model_validator
 from pydantic.json_schema import SkipJsonSchema
+
+from percept.config.own_models import OwnModel
 
 Item = TypeVar("Item")
 
@@ -91,7 +93,9 @@ class Settings(BaseModel):
 class RunConfig(Settings):
     """What the config of every experiment holds."""
 
-    seed: Whole = Field(0, ge=0, lt=2**32)
+    seed: Whole = Field(0, ge=0, lt=2**32, title="Seed")
     """Every random number of the run derives from this."""
     repeats: SkipJsonSchema[Path | None] = Field(None, exclude=True)
     """The run whose own `config.yaml` this is, so that the inputs which that run kept can be used."""
+    own_models: SkipJsonSchema[tuple[InstanceOf[OwnModel], ...]] = Field((), exclude=True)
+    """The models given with `--model` or as objects. A config can name them, but never brings them."""

@@ -1,5 +1,6 @@
 """YAML read as text, with the place of every key. The schema, not YAML, says what is a number."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +12,9 @@ from percept.config.schema import FileText
 from percept.errors import InputError
 
 Key = tuple[str, ...]
+
+HASH = "\ue000"
+"""Stands in for `#` while YAML reads a value from the command line, which has no comments."""
 
 
 class Entry(NamedTuple):
@@ -113,6 +117,18 @@ class YamlText:
             return [self._value(child, (*key, str(index))) for index, child in enumerate(node.value)]
         if node.tag.endswith(":null"):
             return None
-        text = FileText(node.value)
-        text.folder = self.folder
-        return text
+        return _file_text(node.value if self.lines else node.value.replace(HASH, "#"), self.folder)
+
+
+def _file_text(typed: str, folder: Path) -> FileText:
+    text = FileText(typed)
+    text.folder = folder
+    return text
+
+
+def typed_value(text: str, key: Key, place: str) -> Any:
+    """A value from the command line. Unless it is null, quoted or in brackets, it is text as typed."""
+    text = text.strip()
+    if re.fullmatch(r"""\[.*\]|\{.*\}|".*"|'.*'|null|Null|NULL|~|""", text, re.DOTALL):
+        return YamlText(text.replace("#", HASH), place, Path.cwd(), lines=False).value(key)
+    return _file_text(text, Path.cwd())

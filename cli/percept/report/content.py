@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,6 +47,28 @@ class Report:
     """What a reader must know before using the numbers. Also shown in the terminal."""
     stamp: str = ""
     """Printed on every figure, for instance "synthetic data"."""
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """What a grid's summary shows beside a headline number."""
+
+    low: float | None = None
+    high: float | None = None
+    standard_error: float | None = None
+    flag: str = ""
+    """Such as "at its upper bound"."""
+
+
+def markup_safe(text: str) -> str:
+    """Spells out the control characters that would make an SVG or a page invalid."""
+    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", lambda found: ascii(found[0])[1:-1], text)
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    """Such as "a, b and c", or "a, b and 3 more"."""
+    shown = list(names) if len(names) <= most else [*names[:most], f"{len(names) - most:,} more"]
+    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 
 def number(value: float | None, spec: str = ".3f", missing: str = "none") -> str:

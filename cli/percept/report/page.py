@@ -1,76 +1,37 @@
-"""A run's figures and its self-contained report.html, drawn from its saved tables."""
+"""A report as HTML: a self-contained page, or the output of a notebook's cell."""
 
-from __future__ import annotations
+from base64 import b64encode
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
 
-import base64
-import shutil
-import warnings
-from importlib import import_module
-from importlib.resources import files as package_files
-from pathlib import Path
-from typing import TYPE_CHECKING
+import jinja2
 
-from percept.report.content import Figure, Report
-from percept.report.style import RC
-from percept.runner import files
+from percept.report.content import Report, markup_safe
 
-if TYPE_CHECKING:
-    from percept.runner.stored import Run
+MOST_NOTEBOOK_ROWS = 40
 
 
-def import_drawing_libraries() -> None:
-    for module in ("jinja2", "matplotlib.figure", "matplotlib.style", "matplotlib.backends.backend_svg"):
-        import_module(module)
+def describe(run: Any) -> Report:
+    return run.describe()
 
 
-def describe(run: Run) -> Report:
-    return (import_module("percept.report.grid") if run.is_grid else run.experiment.part("report")).describe(run)
+@cache
+def _template(name: str) -> jinja2.Template:
+    loader = jinja2.PackageLoader("percept.report", "")
+    return jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined).get_template(name)
 
 
-def save_figure(figure: Figure, stamp: str, folder: Path) -> Path:
-    """Writes the PNG and the SVG, and returns the SVG's path."""
-    import matplotlib.figure
-    import matplotlib.style
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from matplotlib.layout_engine import ConstrainedLayoutEngine
-
-    if isinstance(figure.draw, Path):
-        for suffix in (".png", ".svg"):
-            with files.replacing(copy := folder / f"{figure.name}{suffix}") as partial:
-                shutil.copyfile(figure.draw.with_suffix(suffix), partial)
-        return copy
-    with matplotlib.style.context(["default", RC]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # The SVG keeps such text for the viewer's own fonts.
-        footer = 0.14 / figure.inches[1] if stamp else 0
-        layout = ConstrainedLayoutEngine(rect=(0, footer, 1, 1 - footer))
-        drawing = matplotlib.figure.Figure(figsize=figure.inches, dpi=RC["savefig.dpi"], layout=layout)
-        FigureCanvasAgg(drawing)
-        figure.draw(drawing)
-        if stamp:
-            drawing.text(0.995, 0.008, stamp, ha="right", va="bottom", color="#B00020", size=8, in_layout=False)
-        # Laid out once for both formats: savefig would otherwise draw the figure twice for each.
-        layout.execute(drawing)
-        drawing.set_layout_engine(None)
-        with files.replacing(folder / f"{figure.name}.png") as partial:
-            drawing.savefig(partial, format="png", pil_kwargs={"compress_level": 1})
-        with files.replacing(svg := folder / f"{figure.name}.svg") as partial:
-            drawing.savefig(partial, format="svg", metadata={"Date": None})
-    return svg
+def _render(template: str, report: Report, images: Sequence[bytes], **values: object) -> str:
+    figures = zip(report.figures, (b64encode(image).decode() for image in images), strict=True)
+    return markup_safe(_template(template).render(report=report, figures=figures, **values))
 
 
-def write_report(run: Run) -> Path:
-    import jinja2
+def page_html(report: Report, *, finding: str, images: Sequence[bytes], config: str, footer: str) -> str:
+    """`images` holds each figure's SVG."""
+    return _render("page.html", report, images, finding=finding, config=config, footer=footer)
 
-    report = describe(run)
-    drawn = [save_figure(figure, report.stamp, run.path / "figures") for figure in report.figures]
-    images = [base64.b64encode(path.read_bytes()).decode() for path in drawn]
-    template = package_files("percept.report").joinpath("page.html").read_text(encoding="utf-8")
-    page = jinja2.Template(template, autoescape=True, undefined=jinja2.StrictUndefined).render(
-        report=report,
-        finding=run.summary["finding"],
-        figures=zip(report.figures, images, strict=True),
-        manifest=run.manifest,
-        config=run.file("config.yaml").read_text(encoding="utf-8"),
-    )
-    files.write_text(run.path / "report.html", page)
-    return run.path / "report.html"
+
+def notebook_html(report: Report, finding: str, images: Sequence[bytes]) -> str:
+    """`images` holds each figure's PNG, which every viewer of notebooks shows."""
+    return _render("notebook.html", report, images, finding=finding, most_rows=MOST_NOTEBOOK_ROWS)

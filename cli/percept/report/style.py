@@ -10,6 +10,9 @@ if TYPE_CHECKING:
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7F6000", "#666666")
 
+TEXT_AS_TEXT = {"svg.fonttype": "none", "pdf.fonttype": 42, "ps.fonttype": 42}
+"""Journals refuse the Type 3 fonts that Matplotlib would embed, and editors cannot change their text."""
+
 RC: dict[Any, Any] = {
     "font.size": 8.5,
     "axes.titlesize": 9,
@@ -21,7 +24,6 @@ RC: dict[Any, Any] = {
     "legend.fontsize": 8,
     "lines.linewidth": 1.3,
     "savefig.dpi": 200,
-    "svg.fonttype": "none",
     "svg.hashsalt": "percept",
     "text.parse_math": False,  # a label such as $5$ stays as typed
 }

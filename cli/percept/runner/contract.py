@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
+from percept.report.content import Uncertainty as Uncertainty
+
 if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
@@ -68,17 +70,11 @@ class Plan(Generic[ConfigT, InputsT]):
     """Shown before work starts."""
     parts: Sequence[Part] = ()
     """For an experiment made of others, which has no tasks. Its `tabulate` is given the parts' runs."""
+    unused: Mapping[str, str] = field(default_factory=dict)
+    """The dotted keys or sections that cannot affect this run, each with why. One that was changed is refused."""
 
 
-@dataclass(frozen=True)
-class Uncertainty:
-    """What a grid's summary shows beside a headline number."""
-
-    low: float | None = None
-    high: float | None = None
-    standard_error: float | None = None
-    flag: str = ""
-    """Such as "at its upper bound"."""
+AnyPlan = Plan["RunConfig", object]
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ from __future__ import annotations
 import hashlib
 import json
 import re
+import time
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 # A spreadsheet runs a cell that starts like this as a formula. Signed numbers are harmless.
 FORMULA = r"^(?![-+]\d*\.?\d+$)(?='*[-=+@\t\r])"
+DISARMED = r"^'(?='*[-=+@\t\r])"
 
 
 @contextmanager
@@ -26,17 +28,27 @@ def replacing(path: Path) -> Iterator[Path]:
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         yield partial
-        partial.replace(path)
+        _move(partial, path)
     finally:
         partial.unlink(missing_ok=True)
 
 
+def _move(partial: Path, path: Path) -> None:
+    """Windows refuses to replace a file for as long as a reader, such as a virus scanner, has it open."""
+    for _ in range(20):
+        with suppress(PermissionError):
+            partial.replace(path)
+            return
+        time.sleep(0.05)
+    partial.replace(path)
+
+
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as partial:
-        partial.write_text(text, encoding="utf-8")
+        partial.write_text(text, encoding="utf-8", newline="\n")
 
 
-def to_json(values: Any) -> str:
+def to_json(values: object) -> str:
     """Strict JSON, which has no NaN (written as null) and no infinity (written as "inf")."""
     lax = json.dumps(values, default=lambda array: array.tolist())
     strict = json.loads(lax, parse_constant={"Infinity": "inf", "-Infinity": "-inf"}.get)
@@ -68,7 +80,7 @@ def write_table(path: Path, table: pd.DataFrame) -> list[str]:
         labels = table[name].astype("str")
         guarded[name] = _relabel(labels, FORMULA, "'")
     with replacing(path) as partial:
-        table.assign(**guarded).to_csv(partial, index=False, lineterminator="\n")
+        table.assign(**guarded).rename(columns=_disarm).to_csv(partial, index=False, lineterminator="\n")
     return text_columns
 
 
@@ -77,11 +89,15 @@ def read_table(path: Path, text_columns: list[str]) -> pd.DataFrame:
 
     table = pd.read_csv(
         path,
-        dtype=dict.fromkeys(text_columns, "str"),
+        dtype=dict.fromkeys([*text_columns, *map(_disarm, text_columns)], "str"),
         keep_default_na=False,
         na_values=[""],
-    )
-    return table.assign(**{name: _relabel(table[name], r"^'(?='*[-=+@\t\r])", "") for name in text_columns})
+    ).rename(columns=lambda name: re.sub(DISARMED, "", name))
+    return table.assign(**{name: _relabel(table[name], DISARMED, "") for name in text_columns})
+
+
+def _disarm(name: object) -> str:
+    return re.sub(FORMULA, "'", str(name))
 
 
 def _relabel(labels: pd.Series, pattern: str, replacement: str) -> pd.Series:

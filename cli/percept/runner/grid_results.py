@@ -2,28 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import asdict
 
 import pandas as pd
 
 from percept.config.grid import value_at
 from percept.config.resolved import one_line
-from percept.report.content import counted
-from percept.report.page import describe
+from percept.report.content import Report, counted, listed
+from percept.report.grid import Failure, GridSummary, PointResult, uncertainty_column
 from percept.runner.contract import Results
 from percept.runner.job import Job
-from percept.runner.stored import Run
+from percept.runner.stored import Outline, Run
 
 SMALL_TABLE_BYTES = 20_000
 MOST_CAUTIONS = 20
 
 
-def _cell(value: Any) -> Any:
+def _cell(value: object) -> object:
     value = value[0] if isinstance(value, list) and len(value) == 1 else value
     return value if isinstance(value, int | float) else one_line(value)
 
 
-def _joined_tables(finished: Mapping[int, Run], varied: list[dict[str, Any]]) -> dict[str, pd.DataFrame]:
+def _joined_tables(finished: Mapping[int, Run], varied: list[dict[str, object]]) -> dict[str, pd.DataFrame]:
     """Each point's main table, and every table that is small at all points."""
     having: dict[str, dict[int, Run]] = defaultdict(dict)
     for index, run in sorted(finished.items()):
@@ -40,16 +40,14 @@ def _joined_tables(finished: Mapping[int, Run], varied: list[dict[str, Any]]) ->
     return joined
 
 
-def _cautions(finished: Mapping[int, Run]) -> list[str]:
+def _cautions(reports: Mapping[int, Report]) -> list[str]:
     """Those of the points' own reports, each said once."""
     points = defaultdict(list)
-    for index, run in sorted(finished.items()):
-        for caution in describe(run).cautions:
-            points[caution].append(index + 1)
+    for index, report in reports.items():
+        for caution in report.cautions:
+            points[caution].append(str(index + 1))
     cautions = [
-        caution
-        if len(numbers) == len(finished)
-        else f"At point {', '.join(map(str, numbers[:10]))}{' and others' * (len(numbers) > 10)}: {caution}"
+        caution if len(numbers) == len(reports) else f"At point {listed(numbers, most=10)}: {caution}"
         for caution, numbers in points.items()
     ]
     if (further := len(cautions) - MOST_CAUTIONS) > 0:
@@ -57,34 +55,62 @@ def _cautions(finished: Mapping[int, Run]) -> list[str]:
     return cautions
 
 
-def join_points(job: Job, finished: Mapping[int, Run], errors: Mapping[int, str]) -> Results:
-    varied = [
-        {"point": index + 1} | {".".join(key): _cell(value_at(settings, key)) for key in job.grid}
-        for index, settings in enumerate(job.point_settings)
-    ]
-    table = pd.DataFrame(varied).assign(
-        status=["failed" if index in errors else "complete" for index in range(len(varied))]
-    )
-    headlines = pd.DataFrame(
-        [finished[index].summary["headline"] if index in finished else {} for index in table.index]
-    )
-    headlines.columns = [f"result.{name}" if name in table else name for name in headlines]
-    findings = [errors[index] if index in errors else finished[index].summary["finding"] for index in table.index]
-    # Those that vary come first: a key may move one section's result and not another's.
-    measures = sorted(headlines.dropna(axis=1, how="all"), key=lambda name: headlines[name].nunique(dropna=False) < 2)
-    finding = f"{len(finished)} of {len(table)} grid points over {', '.join(list(varied[0])[1:])} are complete."
+def _result_columns(outline: Outline, column_of: Mapping[str, str]) -> dict[str, object]:
+    """Each headline number, followed by what is known of its uncertainty."""
+    row: dict[str, object] = {}
+    for name, value in outline.headline.items():
+        row[column_of[name]] = value
+        for part, known in asdict(outline.uncertainty[name]).items() if name in outline.uncertainty else ():
+            row[uncertainty_column(column_of[name], part)] = None if known == "" else known
+    return row
+
+
+def _finding(table: pd.DataFrame, keys: list[str], measures: list[str], data: str) -> str:
+    complete = int(table.status.eq("complete").sum())
+    finding = f"{complete} of {len(table)} grid points over {listed(keys, most=len(keys))} are complete"
+    finding += f", on {data}." if data else "."
     if measures:
-        main = headlines[measures[0]].dropna()
-        among = "them" if len(main) == len(finished) else f"the {len(main)} with a value"
+        main = table[measures[0]].dropna()
+        among = "them" if len(main) == complete else f"the {len(main)} with a value"
         finding += f" Across {among}, {measures[0]} runs from {main.min():.4g} to {main.max():.4g}."
+    flags = [column for measure in measures if (column := uncertainty_column(measure, "flag")) in table]
+    if flagged := int(table[flags].notna().any(axis=1).sum()):
+        finding += f" An estimate is flagged at {counted(flagged, 'point')}; the table says why."
+    return finding
+
+
+def join_points(job: Job, finished: Mapping[int, Run], errors: Mapping[int, str], data: str) -> Results:
+    keys = [".".join(key) for key in job.grid]
+    settings = [{".".join(key): _cell(value_at(point, key)) for key in job.grid} for point in job.point_settings]
+    varied = [{"point": index + 1} | values for index, values in enumerate(settings)]
+    outlines = {index: run.outline for index, run in sorted(finished.items())}
+    reports = {index: finished[index].describe() for index in outlines}
+    taken = ["point", *keys, "status", "finding"]
+    column_of = {
+        name: f"result.{name}" if name in taken else name for each in outlines.values() for name in each.headline
+    }
+    results = pd.DataFrame([_result_columns(outline, column_of) for outline in outlines.values()], index=list(outlines))
+    # A headline number keeps its column even with no value, but what no point knows of its uncertainty is left out.
+    results = results[[name for name in results if name in column_of.values() or results[name].notna().any()]]
+    table = pd.DataFrame(varied)
+    table = table.assign(status=["failed" if index in errors else "complete" for index in table.index]).join(results)
+    table["finding"] = [errors[index] if index in errors else outlines[index].finding for index in table.index]
+    # Those that vary come first: a key may move one section's result and not another's.
+    measures = [name for name in column_of.values() if table[name].notna().any()]
+    measures.sort(key=lambda name: results[name].nunique(dropna=False) < 2)
+    synthetic = any(outline.synthetic for outline in outlines.values())
     return Results(
-        finding=finding,
+        finding=_finding(table, keys, measures, data or ("synthetic data" if synthetic else "")),
         headline={"points": len(finished)},
-        tables={"grid": table.join(headlines).assign(finding=findings)} | _joined_tables(finished, varied),
-        summary={
-            "measures": measures,
-            "synthetic": any(run.summary.get("synthetic") for run in finished.values()),
-            "cautions": _cautions(finished),
-            "failed": [{"point": index + 1, "error": error} for index, error in sorted(errors.items())],
-        },
+        tables={"grid": table} | _joined_tables(finished, varied),
+        summary=GridSummary(
+            measures=measures,
+            synthetic=synthetic,
+            cautions=_cautions(reports),
+            failed=[Failure(index + 1, error) for index, error in sorted(errors.items())],
+            results=[
+                PointResult(at + 1, settings[at], each.headline, each.uncertainty) for at, each in outlines.items()
+            ],
+            methods=list(reports[min(reports)].methods) if reports else [],
+        ),
     )

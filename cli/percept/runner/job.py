@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from percept import limits
-from percept.config.draft import Draft
-from percept.config.grid import axis_values, point_label, shared_values
+from percept.catalogue import Experiment
+from percept.config.grid import axis_values, shared_values
+from percept.config.own_models import OwnModel
 from percept.config.resolved import plain
-from percept.config.schema import RunConfig
 from percept.config.yaml_text import Key
 from percept.errors import InputError
-from percept.experiments import Experiment
 from percept.runner import files
-from percept.runner.contract import Plan
-from percept.runner.runtime import configure_jax, visible_cores
+from percept.runner.contract import AnyPlan
+from percept.runner.resources import default_jobs, usable_cores
 
 PROCESS_BYTES = 500 * 2**20
 """Python, JAX and the compiler, before any task."""
@@ -30,7 +29,8 @@ class Options:
 
     out: Path | None = None
     jobs: int | None = None
-    cluster: str | None = None
+    cluster: object = None
+    """An address, `local`, or a Dask cluster object."""
     quiet: bool = False
     command: str = "Python API"
 
@@ -38,16 +38,27 @@ class Options:
         if self.jobs is not None and not 1 <= self.jobs <= limits.JOBS:
             raise InputError(f"--jobs should be from 1 to {limits.JOBS} (got {self.jobs}).")
 
-    def into(self, out: Path | None) -> Options:
-        return replace(self, out=out)
+
+class Estimate(TypedDict):
+    """What a dry run gives."""
+
+    config: dict[str, Any]
+    points: int
+    parts: list[str]
+    tasks: int
+    chunks: int
+    tasks_at_once: int
+    memory_mb: int
+    notices: list[str]
 
 
 @dataclass(frozen=True)
 class Job:
     experiment: Experiment
-    plans: list[Plan[Any, Any]]
+    plans: list[AnyPlan]
     """One for each point of the grid; without a grid, one."""
     grid: list[Key]
+    own_models: tuple[OwnModel, ...]
 
     @cached_property
     def point_settings(self) -> list[dict[str, Any]]:
@@ -78,40 +89,15 @@ class Job:
     def task_bytes(self) -> int:
         return max(plan.task_bytes for plan in self.plans)
 
-    def threads(self, jobs: int | None) -> int:
-        """Unless asked for a number: every core, as far as half the machine's memory holds their tasks."""
-        from psutil import virtual_memory
-
-        fitting = max(1, virtual_memory().total // 2 // max(1, self.task_bytes))
-        return jobs or min(visible_cores(), fitting)
-
-    def estimate(self, jobs: int | None) -> dict[str, Any]:
-        """What `--dry-run` prints."""
-        at_once = min(self.threads(jobs), self.tasks or visible_cores())
-        return {
-            "config": self.settings,
-            "points": len(self.plans),
-            "parts": [part.name for plan in self.plans for part in plan.parts],
-            "tasks": self.tasks,
-            "chunks": sum(task.chunks for plan in self.plans for task in plan.tasks),
-            "tasks_at_once": at_once,
-            "memory_mb": math.ceil((PROCESS_BYTES + at_once * self.task_bytes) / 2**20),
-        }
-
-
-def plan_job(experiment: Experiment, draft: Draft, configs: list[RunConfig]) -> Job:
-    """Reads and checks the inputs of every point."""
-    configure_jax()
-    plans, tasks, grid = [], 0, list(draft.grid)
-    for config in configs:
-        try:
-            plans.append(experiment.part("tasks").plan(config))
-        except InputError as error:
-            if not grid:
-                raise
-            raise InputError(f"At the grid point {point_label(plain(config), grid)}: {error}") from None
-        if grid and plans[-1].parts:
-            raise InputError(f"{experiment.name} cannot be run on a grid.")
-        if (tasks := tasks + len(plans[-1].tasks)) > limits.TASKS:
-            raise InputError(f"The run would have more than {limits.TASKS:,} tasks, which is the limit.")
-    return Job(experiment, plans, grid)
+    def estimate(self, jobs: int | None) -> Estimate:
+        at_once = min(jobs or default_jobs(self.task_bytes), self.tasks or usable_cores())
+        return Estimate(
+            config=self.settings,
+            points=len(self.plans),
+            parts=[part.name for plan in self.plans for part in plan.parts],
+            tasks=self.tasks,
+            chunks=sum(task.chunks for plan in self.plans for task in plan.tasks),
+            tasks_at_once=at_once,
+            memory_mb=math.ceil((PROCESS_BYTES + at_once * self.task_bytes) / 2**20),
+            notices=self.notices,
+        )

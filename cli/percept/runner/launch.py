@@ -2,119 +2,114 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
+from percept.catalogue import Experiment, experiments
 from percept.config.draft import ConfigSource, Draft, keyword_entries
 from percept.config.grid import grid_configs
 from percept.config.resolved import plain
-from percept.config.schema import RunConfig
 from percept.config.yaml_text import Entry
-from percept.errors import InputError
-from percept.experiments import Experiment, experiments
-from percept.report.terminal import say
-from percept.runner import directory, files
+from percept.report.terminal import say_line
+from percept.runner import directory, planning
 from percept.runner.contract import Part, Results
 from percept.runner.execute import complete, compute
-from percept.runner.history import newest_run
-from percept.runner.job import Job, Options, plan_job
-from percept.runner.moving import relocated
+from percept.runner.job import Estimate, Job, Options
+from percept.runner.moving import KEPT_INPUTS, with_paths_moved
+from percept.runner.newest import newest_run, note_run
+from percept.runner.own_models import GivenModels, approve
+from percept.runner.planning import Request, plan_again, plan_new_job
 from percept.runner.record import Record
-from percept.runner.repeating import note_repeat, refuse_changed_inputs
-from percept.runner.runtime import version_mismatch
+from percept.runner.resources import default_jobs
 from percept.runner.stored import Run, open_run
 from percept.runner.workers import Workers
 
 
-def read_draft(experiment: Experiment, source: ConfigSource, overrides: Sequence[Entry] = ()) -> Draft:
-    return note_repeat(Draft.read(experiment.part("config").Config, experiment.name, source), overrides)
+def read_draft(experiment: Experiment, source: ConfigSource, overrides: list[Entry]) -> Draft:
+    return planning.read_draft(experiment, Request(source, overrides))
 
 
-def _lacks_run(experiment: Experiment, draft: Draft, configs: list[RunConfig]) -> bool:
-    """Fills in the newest run to build on where none is named. True if there is none."""
-    if not experiment.builds_on or ("run",) in draft.grid or plain(configs[0])["run"]:
-        return False
-    newest = newest_run(experiment.builds_on)
-    if newest:
-        configs[:] = [config.model_copy(update={"run": newest.path}) for config in configs]
-    return newest is None
+def _checked_draft(experiment: Experiment, request: Request, options: Options) -> tuple[Draft, bool]:
+    """Fills in the newest run to build on where none is named. Also says whether one has to be made first."""
+    draft = planning.read_draft(experiment, request)
+    if options.out:
+        directory.check_unused(options.out)
+    if not experiment.foundations or ("run",) in draft.grid or plain(grid_configs(draft)[0])["run"]:
+        return draft, False
+    if newest := newest_run(experiment.foundations):
+        draft.values["run"] = newest.path
+    return draft, newest is None
 
 
-def estimate(
-    experiment: Experiment, source: ConfigSource, overrides: Sequence[Entry], options: Options
-) -> dict[str, Any]:
+def estimate(experiment: Experiment, request: Request, options: Options) -> Estimate:
     """Checks everything that a run would, and writes nothing."""
-    draft = read_draft(experiment, source, overrides)
-    configs = grid_configs(draft)
-    if options.out:
-        directory.check_unused(options.out)
-    if _lacks_run(experiment, draft, configs):
-        first = estimate(experiments()[str(experiment.builds_on)], None, (), options)
-        notice = f"There is no {experiment.builds_on} run yet, so one comes first. The estimate is for that."
-        return first | {"config": plain(configs[0]), "notices": [notice]}
-    job = plan_job(experiment, draft, configs)
-    refuse_changed_inputs(job)
-    return job.estimate(options.jobs) | {"notices": job.notices}
+    draft, lacks_run = _checked_draft(experiment, request, options)
+    if not lacks_run:
+        return plan_new_job(experiment, draft).estimate(options.jobs)
+    first = experiment.foundations[0]
+    estimated = estimate(experiments()[first], Request(), options)
+    estimated["config"] = plain(grid_configs(draft)[0])
+    estimated["notices"] = [f"There is no {first} run yet, so one comes first. The estimate is for that."]
+    return estimated
 
 
-def start(experiment: Experiment, source: ConfigSource, overrides: Sequence[Entry], options: Options) -> Run:
-    draft = read_draft(experiment, source, overrides)
-    configs = grid_configs(draft)
-    if options.out:
-        directory.check_unused(options.out)
-    if _lacks_run(experiment, draft, configs):
-        _tell(options, f"No complete {experiment.builds_on} run in {directory.runs_folder()}; making one first.")
-        first = start(experiments()[str(experiment.builds_on)], None, (), options.into(None))
-        configs = [config.model_copy(update={"run": first.path}) for config in configs]
-    job = plan_job(experiment, draft, configs)
-    refuse_changed_inputs(job)
+def start(experiment: Experiment, request: Request, options: Options, *, is_part: bool = False) -> Run:
+    draft, lacks_run = _checked_draft(experiment, request, options)
+    if lacks_run:
+        first = experiment.foundations[0]
+        _tell(options, f"No {first} run in {directory.runs_folder()}; making one first.")
+        draft.values["run"] = start(experiments()[first], Request(), replace(options, out=None)).path
+    job = plan_new_job(experiment, draft)
     _tell(options, *job.notices)
-    with _workers(job, options) as workers:
-        path = directory.claim(experiment.name, options.out)
-        with directory.holding(path):
-            record = Record.begin(path, job, options.command)
-            _tell(options, f"Writing to {directory.shown(path)}")
-            return _carry_out(job, record, workers, options)
+    approve(job.own_models)
+    with _workers(job, options) as workers, directory.claimed(experiment.name, options.out) as path:
+        if request.frames:
+            _keep_frames(request, draft, path / KEPT_INPUTS)
+            job = plan_new_job(experiment, draft)
+        record = Record.begin(path, job, options.command)
+        if not is_part and (warning := note_run(path, record.manifest)):
+            _tell(options, warning)
+        _tell(options, f"Writing to {directory.shown(path)}")
+        _carry_out(job, record, workers, options)
+    return _tidied(path)
 
 
-def resume(name: str | os.PathLike[str], options: Options) -> Run:
+def resume(name: str | os.PathLike[str], options: Options, models: GivenModels) -> Run:
     run = open_run(name)
     if run.status == "complete":
-        _tell(options, f"The run {name} is already complete.")
+        _tell(options, f"The run {directory.shown(run.path)} is already complete.")
         return run
     with directory.holding(run.path):
         run = open_run(run.path)
-        job = _plan_again(run)
+        job = plan_again(run, models)
         with _workers(job, options) as workers:
             record = Record(run.path, run.manifest)
             record.set_status("running")
             _tell(options, f"Resuming {directory.shown(run.path)}")
-            return _carry_out(job, record, workers, options)
+            _carry_out(job, record, workers, options)
+    return _tidied(run.path)
 
 
-def _plan_again(run: Run) -> Job:
-    refusal = f"Cannot resume {directory.shown(run.path)}"
-    if mismatch := version_mismatch(run.manifest["versions"]):
-        raise InputError(f"{refusal}: it was started with {mismatch}.")
-    if files.sha256(run.file("config.yaml")) != run.manifest["config_sha256"]:
-        raise InputError(f"{refusal}: its config.yaml has changed. Run that file as a new run.")
-    inputs = relocated(run.manifest["inputs"], run)
-    for path, digest in inputs.items():
-        if not Path(path).is_file() or files.sha256(Path(path)) != digest:
-            raise InputError(f"{refusal}: its input {path} has changed or is gone. Put it back, or start anew.")
-    draft = read_draft(run.experiment, run.file("config.yaml"))
-    draft.values["repeats"] = relocated(run.manifest["repeats"], run)
-    job = plan_job(run.experiment, draft, grid_configs(draft))
-    if added := job.input_hashes.keys() - inputs.keys():
-        raise InputError(f"{refusal}: its inputs have changed, and now include {min(added)}.")
-    return job
+def _keep_frames(request: Request, draft: Draft, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    for file in request.frames:
+        shutil.copyfile(file, folder / file.name)
+    draft.rewrite(lambda values: with_paths_moved(values, {request.frames[0].parent: folder}))
+
+
+def _tidied(path: Path) -> Run:
+    shutil.rmtree(path / "checkpoints", ignore_errors=True)
+    for leftover in list(path.rglob(".*.partial")):
+        with suppress(OSError):
+            leftover.unlink()
+    return open_run(path)
 
 
 def _tell(options: Options, *lines: str) -> None:
     for line in () if options.quiet else lines:
-        say(line)
+        say_line(line)
 
 
 @contextmanager
@@ -125,21 +120,22 @@ def _workers(job: Job, options: Options) -> Iterator[Workers]:
         with cluster_workers(options.cluster, options.jobs) as workers:
             yield workers
     else:
-        yield Workers(job.threads(options.jobs))
+        yield Workers(options.jobs or default_jobs(job.task_bytes))
 
 
-def _carry_out(job: Job, record: Record, workers: Workers, options: Options) -> Run:
+def _carry_out(job: Job, record: Record, workers: Workers, options: Options) -> None:
     def from_parts() -> Results:
         runs = [_finish_part(part, record.path / "parts", options) for part in job.plans[0].parts]
         return job.experiment.part("tables").tabulate(job.plans[0], runs)
 
-    return complete(record, from_parts if job.plans[0].parts else lambda: compute(job, record, workers, options))
+    complete(record, from_parts if job.plans[0].parts else lambda: compute(job, record, workers, options))
 
 
 def _finish_part(part: Part, folder: Path, options: Options) -> Run:
     path = folder / part.name
     if (path / "manifest.json").exists():
-        return resume(path, options)
+        return resume(path, options, GivenModels())
     shutil.rmtree(path, ignore_errors=True)  # Killed before its manifest was written, so it holds no work.
     settings = dict(part.settings) | ({"run": folder / part.builds_on} if part.builds_on else {})
-    return start(experiments()[part.experiment], part.config, keyword_entries(settings), options.into(path))
+    request = Request(part.config, keyword_entries(settings))
+    return start(experiments()[part.experiment], request, replace(options, out=path), is_part=True)

@@ -1,32 +1,45 @@
-"""Following a run's inputs when the folder that held both has moved."""
+"""Following a run's inputs when the run, or a folder that held both, has moved."""
 
-from pathlib import Path
-from typing import Any
+from collections.abc import Mapping
+from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
+from typing import Any, TypeVar
 
 from percept.runner.stored import Run
 
+KEPT_INPUTS = "inputs"
+"""The folder of a run that holds the data frames which it was given."""
 
-def _moved_folder(run: Run) -> tuple[Path, Path] | None:
-    """The old and new place of the outermost folder that moved with the run, if it has left the old one."""
-    old, new = Path(run.manifest["path"]), run.path
+Values = TypeVar("Values")
+
+
+def _moves(run: Run) -> dict[PurePath, Path]:
+    """Old folders and their new places."""
+    made_at = run.manifest["path"]
+    old, new = (PurePosixPath if made_at.startswith("/") else PureWindowsPath)(made_at), run.path
+    moves: dict[PurePath, Path] = {old / KEPT_INPUTS: new / KEPT_INPUTS}
+    if old.parent.name in ("points", "parts"):
+        moves[old.parents[1] / KEPT_INPUTS] = new.parents[1] / KEPT_INPUTS
     while old.name and old.name == new.name:
         old, new = old.parent, new.parent
-    return None if old.exists() else (old, new)
+    # This is the outermost folder that came along. If it is still in its old place, it was only copied.
+    return moves if Path(old).exists() else moves | {old: new}
 
 
-def relocated(values: Any, run: Run) -> Any:
-    """Settings or input hashes, with every path below the moved folder brought up to date."""
-    if not (moved := _moved_folder(run)):
-        return values
-    old, new = moved
+def relocated(values: Values, run: Run) -> Values:
+    """Settings or input hashes, with every path that moved with the run brought up to date."""
+    return with_paths_moved(values, _moves(run))
 
-    def follow(value: Any) -> Any:
+
+def with_paths_moved(values: Values, moves: Mapping[PurePath, Path]) -> Values:
+    def follow(value: object) -> Any:
         if isinstance(value, dict):
             return {follow(name): follow(inner) for name, inner in value.items()}
         if isinstance(value, list):
             return [follow(item) for item in value]
-        if isinstance(value, str) and Path(value).is_absolute() and Path(value).is_relative_to(old):
-            return str(new / Path(value).relative_to(old))
+        if isinstance(value, str | Path):
+            for old, new in moves.items():
+                if (path := type(old)(value)).is_relative_to(old):
+                    return str(new.joinpath(*path.relative_to(old).parts))
         return value
 
     return follow(values)

@@ -2,81 +2,109 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from dataclasses import asdict, is_dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from percept.config.resolved import to_yaml
+from percept.report.content import listed
 from percept.runner import files, runtime
-from percept.runner.contract import Results
+from percept.runner.contract import AnyPlan, Results
 from percept.runner.directory import FORMAT
 from percept.runner.job import Job
+from percept.runner.manifest import Manifest, ModelRecord, Status, TableRecord
+from percept.runner.stored import Run, as_run, open_run
+
+
+def _data_name(plans: Sequence[AnyPlan]) -> str:
+    """The data's file or folder, for a run that builds on another too. Empty if it was given none."""
+    names = [path.name for plan in plans if (path := getattr(getattr(plan.config, "data", None), "path", None))]
+    for base in dict.fromkeys(getattr(plan.config, "run", None) for plan in plans):
+        if base and not names:
+            names.append(open_run(base).manifest.get("data", ""))
+    return listed([name for name in dict.fromkeys(names) if name])
 
 
 class Record:
-    def __init__(self, path: Path, manifest: dict[str, Any]) -> None:
+    def __init__(self, path: Path, manifest: Manifest) -> None:
         self.path, self.manifest = path, manifest
 
     @classmethod
     def begin(cls, path: Path, job: Job, command: str) -> Record:
         config = job.plans[0].config
-        manifest = {
-            "format": FORMAT,
-            "status": "running",
-            "experiment": job.experiment.name,
-            "grid": [".".join(key) for key in job.grid],
-            "command": command,
-            "seed": job.settings.get("seed"),
-            "repeats": config.repeats and str(config.repeats),
-            "started": datetime.now(UTC).isoformat(timespec="microseconds"),
-            "versions": runtime.versions(),
-            "device": runtime.device(),
-            "inputs": job.input_hashes,
-            "timings": {},
-        }
-        return cls._create(path, manifest, job.settings)
-
-    @classmethod
-    def _create(cls, path: Path, manifest: dict[str, Any], settings: dict[str, Any]) -> Record:
-        files.write_text(path / "config.yaml", to_yaml(settings))
-        record = cls(path, manifest | {"path": str(path), "config_sha256": files.sha256(path / "config.yaml")})
+        manifest = Manifest(
+            format=FORMAT,
+            status="running",
+            experiment=job.experiment.name,
+            grid=[".".join(key) for key in job.grid],
+            command=command,
+            path=str(path),
+            seed=job.settings.get("seed"),
+            repeats=str(config.repeats) if config.repeats else None,
+            started=datetime.now(UTC).isoformat(timespec="microseconds"),
+            versions=runtime.versions(),
+            device=runtime.device(),
+            data=_data_name(job.plans),
+            inputs=job.input_hashes,
+            models={
+                model.name: ModelRecord(file=str(model.file) if model.source else None, sha256=model.sha256)
+                for model in job.own_models
+            },
+            timings={},
+            config_sha256=_write_config(path, job.settings),
+        )
+        record = cls(path, manifest)
         record.set_status("running")
         return record
 
-    def point_path(self, index: int) -> Path:
-        return self.path / "points" / f"{index + 1:04d}"
-
     def begin_point(self, job: Job, index: int) -> Record:
-        plan = job.plans[index]
-        inputs = {str(path): job.input_hashes[str(path)] for path in plan.files}
-        own = {"grid": [], "seed": plan.config.seed, "inputs": inputs, "timings": {}}
-        return self._create(self.point_path(index), self.manifest | own, job.point_settings[index])
+        plan, path = job.plans[index], self.path / "points" / f"{index + 1:04d}"
+        manifest = deepcopy(self.manifest)
+        manifest["grid"], manifest["timings"] = [], {}
+        manifest["path"], manifest["seed"], manifest["data"] = str(path), plan.config.seed, _data_name([plan])
+        manifest["inputs"] = {str(file): job.input_hashes[str(file)] for file in plan.files}
+        manifest["config_sha256"] = _write_config(path, job.point_settings[index])
+        return Record(path, manifest)
+
+    @property
+    def run(self) -> Run:
+        """As it stands, whatever manifest.json says so far."""
+        return as_run(self.path, self.manifest)
 
     def store(self, results: Results) -> None:
         self.manifest["tables"] = {
-            name: {"text_columns": files.write_table(self.path / "tables" / f"{name}.csv", table)}
+            name: TableRecord(text_columns=files.write_table(self.path / "tables" / f"{name}.csv", table))
             for name, table in results.tables.items()
         }
         for name, arrays in results.arrays.items():
             files.write_arrays(self.path / f"{name}.npz", arrays)
-        summary = {
+        summary: dict[str, object] = {
             "experiment": self.manifest["experiment"],
             "finding": results.finding,
             "headline": dict(results.headline),
         }
         if results.uncertainty:
             summary["uncertainty"] = {name: asdict(each) for name, each in results.uncertainty.items()}
-        further: Any = results.summary
-        files.write_text(
-            self.path / "summary.json",
-            files.to_json(summary | (further if isinstance(further, dict) else asdict(further))),
-        )
+        if is_dataclass(results.summary) and not isinstance(results.summary, type):
+            summary |= asdict(results.summary)
+        elif isinstance(results.summary, Mapping):
+            summary |= results.summary
+        files.write_text(self.path / "summary.json", files.to_json(summary))
+        written = [*(f"tables/{name}.csv" for name in results.tables), *(f"{name}.npz" for name in results.arrays)]
+        self.manifest["files"] = {name: files.sha256(self.path / name) for name in ["summary.json", *written]}
 
     def add_time(self, phase: str, seconds: float) -> None:
         timings = self.manifest["timings"]
         timings[phase] = round(timings.get(phase, 0) + seconds, 3)
 
-    def set_status(self, status: str, error: str | None = None) -> None:
-        self.manifest |= {"status": status, "error": error}
+    def set_status(self, status: Status, error: str | None = None) -> None:
+        self.manifest["status"], self.manifest["error"] = status, error
         files.write_text(self.path / "manifest.json", files.to_json(self.manifest))
+
+
+def _write_config(run: Path, settings: Mapping[str, object]) -> str:
+    """Returns the file's hash."""
+    files.write_text(run / "config.yaml", to_yaml(settings))
+    return files.sha256(run / "config.yaml")

@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from percept import InputError
+from percept.catalogue import experiments
 from percept.commands.options import overrides
 from percept.config.draft import Draft
 from percept.config.grid import grid_configs
 from percept.config.presets import presets
 from percept.config.resolved import plain, to_yaml
-from percept.experiments import experiments
 
 
 def draft(text="", *assignments, experiment="train", grid=None, file="my.yaml"):

@@ -41,7 +41,7 @@ def break_at(walk_task, monkeypatch):
 def test_a_run_holds_the_files_of_the_contract_and_nothing_else(walk):
     run = walk(label="a", out="out")
     found = {str(path.relative_to(run.path)) for path in run.path.rglob("*") if path.is_file()}
-    figures = {"figures/ends.png", "figures/ends.svg"}
+    figures = {"figures/ends.png", "figures/ends.svg", "figures/ends.pdf"}
     assert found == {"config.yaml", "manifest.json", "summary.json", "report.html", "tables/ends.csv"} | figures
     assert run.manifest["status"] == "complete"
     assert {"format", "command", "seed", "versions", "device", "inputs", "timings"} <= run.manifest.keys()
@@ -69,9 +69,8 @@ def test_runs_started_together_get_their_own_directories(walk):
 
 def test_an_empty_directory_is_claimed_once():
     Path("out").mkdir()
-    directory.claim("walk", Path("out"))
-    with pytest.raises(InputError, match="not empty"):
-        directory.claim("walk", Path("out"))
+    with directory.claimed("walk", Path("out")), pytest.raises(InputError, match="not empty"):
+        directory.claimed("walk", Path("out")).__enter__()
 
 
 def test_bad_input_and_a_dry_run_write_nothing(walk):
