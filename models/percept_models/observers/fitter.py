@@ -121,10 +121,12 @@ class Fitter:
             for trials, random in zip(cells, randoms, strict=True)
         ]
         simulated = []
-        for trials, random, (mean, sd) in zip(cells, randoms, self._batch(uniform).draws(values), strict=True):
+        for row, trials, random, (mean, sd) in zip(
+            values, cells, randoms, self._batch(uniform).draws(values), strict=True
+        ):
             own = trials.stimulus[trials.own]
             start, length = self.stage.lapse_range(own.min(), own.max())
-            lapses = random.random(len(mean)) < self.stage.lapse
+            lapses = (random.random(len(mean)) < self.stage.lapse) & np.isfinite(row).all()
             attending = mean + sd * random.standard_normal(len(mean))
             response = trials.response.copy()
             response[trials.scored] = np.where(lapses, start + length * random.random(len(mean)), attending)

@@ -1,0 +1,7 @@
+"""The settings of `percept fit`."""
+
+from percept.fitted.settings import ObserverConfig
+
+
+class Config(ObserverConfig):
+    pass

@@ -1,0 +1,119 @@
+"""The figures of a fit. A colour always means a model, and black the data."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import pandas as pd
+
+from percept.fitted.lineup import OBSERVED
+from percept.paradigms.magnitude.summary import DataSummary
+from percept.report.plots import linked_means, panels
+from percept.report.style import short
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+GUIDE = {"color": "0.7", "linewidth": 0.8, "linestyle": "--", "zorder": 0}
+MARKERS = "os^vDPX*"
+
+
+class Panel(NamedTuple):
+    """One parameter of one model."""
+
+    model: str
+    label: str
+    people: pd.DataFrame
+    """Subjects by conditions."""
+
+
+def _overlay(axes: Axes, rows: pd.DataFrame, x: str, y: Sequence[str], colours: Mapping[str, str]) -> None:
+    """`y` names the columns of the mean and of its interval."""
+    for model, colour in colours.items():
+        own = rows[rows.source == model]
+        axes.plot(own[x], own[y[0]], color=colour, linewidth=1, label=short(model))
+    seen = rows[rows.source == OBSERVED]
+    axes.vlines(seen[x], seen[y[1]], seen[y[2]], color="black", linewidth=0.9, zorder=3)
+    axes.plot(seen[x], seen[y[0]], "o", color="black", markersize=3, zorder=3, label=OBSERVED)
+
+
+def _legend(figure: Figure, axes: Axes) -> None:
+    handles, labels = axes.get_legend_handles_labels()
+    columns = len(labels) if len(labels) <= 4 else math.ceil(len(labels) / math.ceil(len(labels) / 5))
+    figure.legend(handles, labels, loc="outside upper center", ncols=columns)
+
+
+def draw_curves(
+    curves: pd.DataFrame, conditions: Sequence[str], data: DataSummary, colours: Mapping[str, str], figure: Figure
+) -> None:
+    grid = figure.subplots(len(conditions), 3, squeeze=False)
+    for (means, errors, spreads), condition in zip(grid, conditions, strict=True):
+        rows = curves[curves.condition == condition]
+        ends = [rows.stimulus.min(), rows.stimulus.max()]
+        means.plot(ends, ends, **GUIDE)
+        errors.axhline(0, **GUIDE)
+        for axes, quantity, columns in (
+            (means, "Mean response", ["mean", "low", "high"]),
+            (errors, "Mean error", ["error", "error_low", "error_high"]),
+            (spreads, "SD of responses", ["sd", "sd_low", "sd_high"]),
+        ):
+            _overlay(axes, rows, "stimulus", columns, colours)
+            axes.set(xlabel=data.with_unit("Stimulus"), ylabel=data.with_unit(quantity))
+            axes.locator_params(nbins=5)
+        if data.conditions > 1:
+            errors.set_title(short(condition, 40))
+    _legend(figure, grid[0, 0])
+
+
+def draw_history(means: pd.DataFrame, conditions: Sequence[str], colours: Mapping[str, str], figure: Figure) -> None:
+    every = panels(figure, len(conditions), sharey=True)
+    for axes, condition in zip(every, conditions, strict=True):
+        rows = means[means.condition == condition]
+        # An empty row at lag 0 keeps the control apart from the lines through the past.
+        gaps = rows[rows.lag == 1][["source"]].assign(lag=0)
+        axes.axhline(0, **GUIDE)
+        _overlay(axes, pd.concat([rows, gaps]).sort_values("lag"), "lag", ["mean", "low", "high"], colours)
+        lags = sorted(rows.lag.unique())
+        axes.set_xticks(lags, ["next" if lag < 0 else str(lag) for lag in lags])
+        axes.set(xlabel="Trials back", xlim=(lags[0] - 0.5, lags[-1] + 0.3), title=short(condition))
+        if axes.get_subplotspec().is_first_col():
+            axes.set_ylabel("Weight in the response")
+    _legend(figure, every[0])
+
+
+def draw_parameters(
+    shown: Sequence[Panel], group: pd.Series | None, colours: Mapping[str, str], figure: Figure
+) -> None:
+    for axes, (model, label, people) in zip(panels(figure, len(shown)), shown, strict=True):
+        if group is not None:
+            parts = [people[group == name].add_prefix(f"{name}: ") for name in group.unique()]
+            people = pd.concat(parts, axis=1).dropna(axis=1, how="all")
+        linked_means(axes, people, dict.fromkeys(people, colours[model]))
+        if len(people.columns) > 2:
+            axes.set_xticks(axes.get_xticks(), map(short, people), rotation=30, ha="right", rotation_mode="anchor")
+        axes.set(title=short(model), ylabel=label)
+
+
+def draw_covariates(
+    panel: Panel,
+    pairs: Sequence[tuple[str, str]],
+    covariates: pd.DataFrame,
+    group: pd.Series | None,
+    colour: str,
+    figure: Figure,
+) -> None:
+    """`pairs` holds a covariate and a condition for each axes."""
+    member = pd.Series("", panel.people.index) if group is None else group
+    every = panels(figure, len(pairs))
+    for axes, (covariate, condition) in zip(every, pairs, strict=True):
+        for place, name in enumerate(member.unique()):
+            people = member.index[member == name]
+            style = {"marker": MARKERS[place % len(MARKERS)], "markerfacecolor": "white" if place % 2 else colour}
+            x, y = covariates[covariate][people], panel.people[condition][people]
+            axes.plot(x, y, linestyle="", color=colour, markersize=4, label=short(name), **style)
+        axes.set(xlabel=short(covariate), ylabel=f"{panel.label} of {short(panel.model)}", title=short(condition))
+    if group is not None:
+        _legend(figure, every[0])

@@ -1,0 +1,38 @@
+"""A study as the observers take it: each cell with every stimulus of its sequences."""
+
+import numpy as np
+import pandas as pd
+
+from percept.paradigms.magnitude.study import Study
+from percept_models.observers import Trials
+
+
+def cell_trials(study: Study) -> list[Trials]:
+    """A cell's scored trials keep the order that they have in `study.trials`."""
+    stimulus, response, cell, sequence = (
+        study.shown[name].to_numpy() for name in ("stimulus", "response", "cell", "sequence")
+    )
+    begins = np.r_[True, sequence[1:] != sequence[:-1]]
+    unbroken = np.cumsum(begins) - 1
+    edges = np.r_[np.flatnonzero(begins), len(begins)]
+    members, cells = study.shown.groupby("cell").indices, []
+    for number in range(len(study.cells)):
+        rows = members[number]
+        first = np.arange(len(rows)) == 0
+        if study.ordered:
+            rows = np.concatenate([np.arange(edges[each], edges[each + 1]) for each in np.unique(unbroken[rows])])
+            first = begins[rows]
+        own = cell[rows] == number
+        cells.append(Trials(stimulus[rows], np.where(own, response[rows], np.nan), first, own))
+    return cells
+
+
+def trial_rows(study: Study) -> list[np.ndarray]:
+    """The rows of `study.trials` that each cell has."""
+    members = study.trials.groupby("cell").indices
+    return [members[number] for number in range(len(study.cells))]
+
+
+def named_cells(cells: pd.DataFrame, most: int = 20) -> str:
+    names = [f"subject {cell.subject!r} in condition {cell.condition!r}" for cell in cells.head(most).itertuples()]
+    return "; ".join(names) + (f"; and {len(cells) - most:,} more" if len(cells) > most else "")

@@ -1,0 +1,55 @@
+"""Which model suits a group of people best, and whether the evidence allows saying so."""
+
+import pandas as pd
+
+from percept.data.wording import in_words
+from percept.report.content import counted
+from percept_models.fitting.selection import select
+from percept_models.statistics.estimates import mean_estimate
+
+CONVINCING = 0.95
+
+
+def rank_models(evidence: pd.DataFrame, trials: pd.Series) -> pd.DataFrame:
+    """`evidence` is subjects by models, in nats summed over each subject's `trials`.
+
+    `minus_best` is the mean over subjects of the score per trial, less that of the model with the highest mean.
+    """
+    per_trial = evidence.div(trials, axis=0)
+    behind = mean_estimate(per_trial.sub(per_trial[per_trial.mean().idxmax()], axis=0).T)
+    low, high = behind.interval()
+    best = evidence.idxmax(axis=1).value_counts().reindex(evidence.columns, fill_value=0)
+    columns = {"minus_best": behind.value, "low": low, "high": high, "subjects_best": best.to_numpy()}
+    return pd.DataFrame({"model": evidence.columns, **columns, "pxp": select(evidence).pxp})
+
+
+def _leader_and_close(ranking: pd.DataFrame) -> tuple[pd.Series, list[str]]:
+    leader = ranking.iloc[ranking.minus_best.argmax()]
+    return leader, [row.model for row in ranking.itertuples() if row.model != leader.model and not row.high < 0]
+
+
+def winner(ranking: pd.DataFrame) -> str | None:
+    """A winner is the most common best model beyond doubt, and also beats every rival's mean score."""
+    leader, close = _leader_and_close(ranking)
+    return leader.model if len(ranking) > 1 and leader.pxp >= CONVINCING and not close else None
+
+
+def verdict(ranking: pd.DataFrame, criterion: str) -> str:
+    """A sentence that opens with `criterion`, as in "By AIC". Empty for a single model."""
+    (leader, close), people = _leader_and_close(ranking), int(ranking.subjects_best.sum())
+    if len(ranking) < 2:
+        return ""
+    if people < 2:
+        return f"{criterion}, {leader.model} scores highest, but one subject gives no interval and so no winner."
+    if winner(ranking):
+        return (
+            f"{criterion}, {leader.model} is the best model: it leads in {leader.subjects_best} of "
+            f"{counted(people, 'subject')} (protected exceedance probability {leader.pxp:.2f}), and its mean score "
+            "is clearly above every rival's."
+        )
+    favourite = ranking.iloc[ranking.pxp.argmax()]
+    doubt = f", but cannot be told from {in_words(close)}" if close else ""
+    return (
+        f"{criterion}, no model wins clearly: {leader.model} has the highest mean score{doubt}; the highest protected "
+        f"exceedance probability is {favourite.pxp:.2f}, for {favourite.model}."
+    )
