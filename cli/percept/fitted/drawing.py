@@ -48,8 +48,8 @@ def draw_ranking(
     draw_paired(gaps, differences, ranked[["minus_best", "low", "high"]], colours)
     gaps.set_xlabel(f"{score} minus that of {short(leader)} (nats per trial)")
     chances.barh(range(len(ranked)), ranked.pxp, 0.55, color=[colours[model] for model in ranked.model])
-    chances.set(xlim=(0, 1), xlabel="Protected exceedance probability")
+    chances.set(xlim=(0, 1), xlabel="Protected exceedance\nprobability")
 
 
 def ranking_inches(models: int) -> tuple[float, float]:
-    return 7.0, 0.9 + 0.3 * models
+    return 7.0, 1.1 + 0.3 * models

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -26,6 +27,7 @@ class Panel(NamedTuple):
 
     model: str
     label: str
+    meaning: str
     people: pd.DataFrame
     """Subjects by conditions."""
 
@@ -87,14 +89,14 @@ def draw_history(means: pd.DataFrame, conditions: Sequence[str], colours: Mappin
 def draw_parameters(
     shown: Sequence[Panel], group: pd.Series | None, colours: Mapping[str, str], figure: Figure
 ) -> None:
-    for axes, (model, label, people) in zip(panels(figure, len(shown)), shown, strict=True):
+    for axes, (model, label, meaning, people) in zip(panels(figure, len(shown)), shown, strict=True):
         if group is not None:
             parts = [people[group == name].add_prefix(f"{name}: ") for name in group.unique()]
             people = pd.concat(parts, axis=1).dropna(axis=1, how="all")
         linked_means(axes, people, dict.fromkeys(people, colours[model]))
         if len(people.columns) > 2:
             axes.set_xticks(axes.get_xticks(), map(short, people), rotation=30, ha="right", rotation_mode="anchor")
-        axes.set(title=short(model), ylabel=label)
+        axes.set(title=short(model), ylabel="\n".join([label, *textwrap.wrap(meaning and f"({meaning})", 26)]))
 
 
 def draw_covariates(

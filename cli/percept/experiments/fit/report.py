@@ -92,7 +92,7 @@ def _panel(run: FitRun, model: str, name: str) -> figures.Panel:
     entry = run.fit_summary.lineup[model]
     parameter, values = entry.parameters[name], run.values(model)[:, list(entry.parameters).index(name)]
     people = run.study.by_subject(parameter.to_search(values) if parameter.skewed else values)
-    return figures.Panel(model, scale_name(name, parameter), people.iloc[:, :MOST_CONDITIONS])
+    return figures.Panel(model, scale_name(name, parameter), parameter.label, people.iloc[:, :MOST_CONDITIONS])
 
 
 def _parameter_figures(run: FitRun, colours: dict[str, str]) -> list[Figure]:
@@ -130,7 +130,8 @@ def _figures(run: FitRun) -> list[Figure]:
     if "history_means" in run.tables and (means := run.table("history_means"))["mean"].notna().any():
         caption = (
             "The weight of earlier stimuli in the response, with the next stimulus as a control. Dots are means over "
-            f"subjects with 95% intervals, and lines are the same regression on each model's predictions.{cut}"
+            f"subjects with 95% intervals, and lines are the same regression on each model's predictions. "
+            f"Static models all lie on zero.{cut}"
         )
         width, height = panel_inches(len(conditions))
         draw = partial(figures.draw_history, means, conditions, colours)
