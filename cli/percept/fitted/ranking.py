@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-from percept.data.wording import in_words
-from percept.report.content import counted
+from percept.report.content import counted, listed
 from percept_models.fitting.selection import select
 from percept_models.statistics.estimates import mean_estimate
 
@@ -48,7 +47,7 @@ def verdict(ranking: pd.DataFrame, criterion: str) -> str:
             "is clearly above every rival's."
         )
     favourite = ranking.iloc[ranking.pxp.argmax()]
-    doubt = f", but cannot be told from {in_words(close)}" if close else ""
+    doubt = f", but cannot be told from {listed(close)}" if close else ""
     return (
         f"{criterion}, no model wins clearly: {leader.model} has the highest mean score{doubt}; the highest protected "
         f"exceedance probability is {favourite.pxp:.2f}, for {favourite.model}."

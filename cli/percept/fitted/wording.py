@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from percept.data.wording import drop_cautions, in_words
+from percept.data.wording import drop_cautions
 from percept.fitted.lineup import Entry, Lineup
 from percept.paradigms.magnitude.summary import SYNTHETIC, DataSummary
-from percept.report.content import Table, number, with_interval
+from percept.report.content import Table, listed, number, with_interval
 
 DESCRIPTIONS = {
     "mean": "gives the same estimate for every stimulus",
@@ -34,16 +34,21 @@ def stamp(data: DataSummary) -> str:
     return "synthetic data" if data.synthetic else ""
 
 
-def lineup_cautions(lineup: Lineup) -> list[str]:
+def lineup_cautions(lineup: Lineup, winner: str | None) -> list[str]:
     cautions = []
     if lineup.need_order:
         cautions.append(
             "The order of trials is not declared, so nothing here tells a fixed prior from the pull of the previous "
-            f"trial. Setting `data.order` would add {in_words(lineup.need_order)}, which learn from trial to trial, "
+            f"trial. Setting `data.order` would add {listed(lineup.need_order)}, which learn from trial to trial, "
             "and in `percept fit` the weights of the previous stimuli."
         )
     if lineup.need_positive:
-        cautions.append(f"Some stimuli are not positive, which rules out {in_words(lineup.need_positive)}.")
+        cautions.append(f"Some stimuli are not positive, which rules out {listed(lineup.need_positive)}.")
+    if winner in lineup.names:
+        cautions.append(
+            "Similar observers are easily mistaken for each other. `percept recover`, on a fit, shows which of them "
+            "this design can tell apart."
+        )
     return cautions
 
 
@@ -58,7 +63,7 @@ def lineup_notices(lineup: Lineup) -> list[str]:
 def _described(entry: Entry) -> str:
     what = f"is our own, from {entry.origin}" if entry.origin else DESCRIPTIONS[entry.name]
     fixed = [f"{name} fixed at {value:g}" for name, value in entry.fixed.items()]
-    return f"{entry.name} {what}" + (f", with {in_words(fixed)}" if fixed else "")
+    return f"{entry.name} {what}" + (f", with {listed(fixed)}" if fixed else "")
 
 
 def observer_methods(lineup: Lineup) -> str:

@@ -1,11 +1,10 @@
 """The methods section of a fit."""
 
-from percept.data.wording import in_words
 from percept.fitted import wording
 from percept.fitted.lineup import FEWEST_RESPONSES
 from percept.fitted.stored import FitRun
 from percept.paradigms.magnitude.summary import data_methods
-from percept.report.content import counted
+from percept.report.content import counted, listed
 from percept.report.tests import comparison_methods
 
 HISTORY = (
@@ -39,7 +38,7 @@ def _tests(run: FitRun) -> str:
     first = tests[(tests.model == tests.model.iloc[0]) & (tests.parameter == tests.parameter.iloc[0])]
     sentences = [comparison_methods(first), "No correction was made across parameters or models."]
     if scales := list(tests.scale[tests.scale != tests.parameter].unique()):
-        sentences.append(f"Skewed parameters were tested as {in_words(scales)}.")
+        sentences.append(f"Skewed parameters were tested as {listed(scales)}.")
     return " ".join(sentences)
 
 

@@ -6,7 +6,6 @@ from itertools import product
 
 import pandas as pd
 
-from percept.data.wording import in_words
 from percept.experiments.fit import figures
 from percept.experiments.fit.finding import pooled_history
 from percept.experiments.fit.methods import methods
@@ -14,7 +13,7 @@ from percept.fitted import wording
 from percept.fitted.drawing import draw_ranking, model_colours, ranking_inches
 from percept.fitted.lineup import OBSERVED, Entry, scale_name
 from percept.fitted.stored import FitRun, FitSummary
-from percept.report.content import Figure, Report, Table, number, with_interval
+from percept.report.content import Figure, Report, Table, listed, number, with_interval
 from percept.report.plots import panel_inches
 from percept.report.tests import comparison_tables
 
@@ -147,12 +146,13 @@ def _figures(run: FitRun) -> list[Figure]:
 
 def _cautions(run: FitRun) -> list[str]:
     summary, free = run.fit_summary, run.table("parameters").query("not fixed").dropna(subset="value")
-    cautions = [*wording.data_cautions(summary.data), *summary.cautions, *wording.lineup_cautions(summary.lineup)]
+    cautions = [*wording.data_cautions(summary.data), *summary.cautions]
+    cautions += wording.lineup_cautions(summary.lineup, summary.winner)
     shares = free[free.parameter != "power"].groupby(["model", "parameter"], sort=False).at_bound.mean()
     if often := [
         f"{model} {name} ({share:.0%})" for (model, name), share in shares.items() if share > OFTEN_ON_A_BOUND
     ]:
-        cautions.append(f"Often on a bound, and so better read from medians (share of cells): {in_words(often)}.")
+        cautions.append(f"Often on a bound, and so better read from medians (share of cells): {listed(often)}.")
     if free.parameter.eq("power").any():
         cautions.append(
             "The 95% intervals of `power` are too wide in short cells: at 100 trials they cover the truth 98-99% of "
@@ -162,11 +162,6 @@ def _cautions(run: FitRun) -> list[str]:
         cautions.append(
             "The next stimulus, which nobody had seen, predicts the response. Check `data.order` before you trust the "
             "history weights or the sequential models. Stimuli that adapt to the responses would do this too."
-        )
-    if summary.winner:
-        cautions.append(
-            "Similar observers are easily mistaken for each other. `percept recover` shows which of them this design "
-            "can tell apart."
         )
     return cautions
 
