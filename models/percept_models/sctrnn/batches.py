@@ -12,9 +12,8 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float, Int, UInt32
 
-from percept_models.sctrnn.arithmetic import AnyArray
-from percept_models.sctrnn.evaluation import Trials
-from percept_models.sctrnn.network import STEPS
+from percept_models.sctrnn.network import STEPS, AnyArray
+from percept_models.sctrnn.regression import Trials
 
 NOISE_STARTS = 2**17
 # 2^32 over the golden ratio. Its multiples, as fractions of 2^32, spread out as evenly as any sequence can.

@@ -7,9 +7,10 @@ import jax
 import numpy as np
 from numpy.typing import NDArray
 
-from percept_models.sctrnn.network import STEPS, Constants, Network, matmul, unroll
-
-Floats = NDArray[np.float64]
+from percept_models.compiler import matmul
+from percept_models.sctrnn.network import STEPS, Constants, Network, unroll
+from percept_models.sctrnn.regression import Floats
+from percept_models.statistics.estimates import Estimate, independent_difference, jackknife
 
 BLOCK = 512
 MOST_CATEGORIES = 50
@@ -85,6 +86,52 @@ def summed_distance(states: NDArray[np.floating]) -> Floats:
     below = np.arange(1.0, trials)
     spanning = below * (trials - below)
     return np.einsum("sut,t->s", np.diff(np.sort(states)), spanning) / states.shape[1]
+
+
+def _distance_to_others(values: Floats, member: NDArray[np.integer]) -> Floats:
+    """Each value's summed distance to the others of its set. Rows are sorted by `member`, then by value."""
+    counts = np.bincount(member)
+    start, stop = (counts.cumsum() - counts)[member], counts.cumsum()[member]
+    running, position = np.pad(values.cumsum(-1), ((0, 0), (1, 0))), np.arange(len(member))
+    below, above = running[:, :-1] - running[:, start], running[:, stop] - running[:, :-1]
+    return (position - start) * values - below + above - (stop - position) * values
+
+
+def distance_by_person(states: NDArray[np.floating], person: NDArray[np.integer], people: int) -> Floats:
+    """What leaving each person out takes from one step's `summed_distance`. States are units by trials."""
+    order = np.argsort(states)
+    values, owner = np.take_along_axis(states, order, -1).astype(float), person[order]
+    to_all = np.bincount(owner.ravel(), _distance_to_others(values, np.zeros_like(person)).ravel(), people)
+    small = owner.astype(np.min_scalar_type(people))  # NumPy sorts 16 bits in linear time.
+    by_person, member = np.take_along_axis(values, np.argsort(small, kind="stable"), -1), np.sort(person)
+    to_own = np.bincount(member, _distance_to_others(by_person, member).sum(0), people)
+    # A pair of a person's own trials was counted from both ends.
+    return (to_all - to_own / 2) / len(states)
+
+
+class Distances(NamedTuple):
+    """One condition's summed distance and its number of pairs, and the part of each that involves each person."""
+
+    summed: float
+    pairs: float
+    summed_by_person: Floats
+    pairs_by_person: Floats
+
+    def leaving_out(self, people: NDArray[np.bool_]) -> Floats:
+        pairs = self.pairs - self.pairs_by_person[people]
+        return (self.summed - self.summed_by_person[people]) / np.where(pairs > 0, pairs, np.nan)
+
+
+def distance_difference(first: Distances, second: Distances) -> Estimate:
+    """The difference in mean distance, with the jackknife over people: networks only repeat the people's noise."""
+    in_first, in_second = first.pairs_by_person > 0, second.pairs_by_person > 0
+    one, other = first.summed / first.pairs, second.summed / second.pairs
+    if (in_first & in_second).any():
+        everybody = in_first | in_second
+        return jackknife(one - other, first.leaving_out(everybody) - second.leaving_out(everybody))
+    return independent_difference(
+        jackknife(one, first.leaving_out(in_first)), jackknife(other, second.leaving_out(in_second))
+    )
 
 
 @jax.jit

@@ -5,7 +5,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float, Int
 
-from percept_models.sctrnn.arithmetic import matmul
+from percept_models.compiler import matmul
 from percept_models.sctrnn.network import (
     VARIANCE_FLOOR,
     Constants,

@@ -1,107 +1,66 @@
-"""The H at which the networks' rise in regression index equals a human difference between conditions."""
+"""The H at which the networks' rise in regression index equals a difference between people. Needs no JAX.
+
+H is a factor on the prior's variance throughout. Above 1 the index hardly falls, so a condition with less central
+tendency than the reference is swept toward the reference, and the H that is reported is the reciprocal.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import ndtri, stdtrit
 
-Floats = NDArray[np.float64]
-
-FEW_SUBJECTS = 20
-RESAMPLES_AT_ONCE = 1000
+from percept_models.sctrnn.regression import Floats
+from percept_models.statistics.comparisons import Design
+from percept_models.statistics.estimates import Estimate
 
 
-class Estimate(NamedTuple):
-    """`low` and `high` are NaN where there is no interval."""
+class Side(NamedTuple):
+    """One side of a match. Any axes before those named are separate studies."""
 
-    value: float
-    low: float
-    high: float
+    observed: Floats
+    """Each person's observed regression index."""
+    delta: Floats
+    """The networks' rise in that index, as swept H by people."""
 
 
 class Match(NamedTuple):
-    """In `h`, 0 stands for "below the swept range" and infinity for "above it"."""
+    """0 stands for "below the swept range", infinity for "above it", and a NaN end for "no interval"."""
 
-    h: Estimate
+    h: Floats
+    low: Floats
+    high: Floats
     difference: Estimate
-
-    @property
-    def differs(self) -> bool:
-        return self.difference.low > 0 or self.difference.high < 0
-
-
-def confidence_level(conditions: int, reference_was_chosen: bool, level: float = 0.95) -> float:
-    """A reference chosen from the data could have made any pair: Bonferroni over all of them."""
-    pairs = conditions * (conditions - 1) // 2 if reference_was_chosen else 1
-    return 1 - (1 - level) / max(1, pairs)
+    """The other side's mean index minus the reference's."""
+    stronger: Estimate
+    """What remains of that difference with the reference at each swept H."""
+    weaker: Estimate
+    """The same with the other side at each swept H."""
 
 
-def crossing(h: Floats, gap: Floats, rises_with_h: bool) -> Floats:
-    """Where each row of `gap` is zero, interpolated in log H. Of several crossings, the nearest to H = 1."""
-    log_h, rows, above, below = np.log(h), np.arange(len(gap)), gap > 0, gap < 0
-    stays = (above[:, :-1] & above[:, 1:]) | (below[:, :-1] & below[:, 1:])
-    outward = np.abs(log_h[:-1] + log_h[1:]).argsort()
-    step = outward[stays[:, outward].argmin(1)]
-    left, right = gap[rows, step], gap[rows, step + 1]
-    share = np.divide(left, left - right, out=np.zeros_like(left), where=left != right)
-    beyond = np.where(above[:, 0] == rises_with_h, -np.inf, np.inf)
-    return np.exp(np.where(stays[rows, step], beyond, log_h[step] + share * np.diff(log_h)[step]))
+def _first_zero(log_h: Floats, gap: Floats) -> Floats:
+    """Going outward from H = 1, the log H at which `gap` has first fallen to zero. Minus infinity if it never does."""
+    reached = gap <= 0
+    after = reached.argmax(-1)
+    before = np.maximum(after - 1, 0)
+    left, right = (np.take_along_axis(gap, step[..., None], -1)[..., 0] for step in (before, after))
+    share = np.divide(left, left - right, out=np.zeros_like(left), where=after > 0)
+    return np.where(reached.any(-1), log_h[before] + share * (log_h[after] - log_h[before]), -np.inf)
 
 
-def _resampled_weights(random: np.random.Generator, groups: list[NDArray[np.bool_]], count: int) -> Floats:
-    weights = np.zeros((count, len(groups[0])))
-    for members in groups:
-        size = members.sum()
-        drawn = random.integers(size, size=(count, size)) + size * np.arange(count)[:, None]
-        weights[:, members] = np.bincount(drawn.ravel(), minlength=count * size).reshape(count, size)
-    return weights
+def match(h: Floats, reference: Side, other: Side, design: Design, level: float = 0.95) -> Match:
+    """`h` descends from 1. The interval holds every H at which a t test cannot tell the difference from the rise.
 
-
-def match(
-    h: Floats,
-    delta: Floats,
-    reference: Floats,
-    other: Floats,
-    random: np.random.Generator,
-    *,
-    rises_with_h: bool = False,
-    level: float = 0.95,
-    resamples: int = 10_000,
-) -> Match:
-    """Match the mean of `other - reference`, with a percentile bootstrap over subjects.
-
-    `reference` and `other` hold each subject's regression index, NaN where the subject lacks that condition.
-    `delta` is subjects by `h`, which ascends. `rises_with_h` is true of H_sensor and false of H_prior.
-    A subject is resampled whole; groups that share nobody are resampled separately.
+    At H = 1 that is the ordinary test of the two sides, so the interval excludes 1 exactly when that test does.
     """
-    in_reference, in_other = ~np.isnan(reference), ~np.isnan(other)
-    groups = [in_reference | in_other] if (in_reference & in_other).any() else [in_reference, in_other]
+    first, second = other.observed[..., None, :], reference.observed[..., None, :]
+    stronger = design.difference(first, second + reference.delta)
+    weaker = design.difference(first + other.delta, second)
 
-    # Per subject: membership of each group, the two indices, then delta. Zero where a subject lacks a condition.
-    terms = np.nan_to_num(np.column_stack([in_reference, in_other, other, reference, delta * in_reference[:, None]]))
+    def crossing(on_stronger: Floats, on_weaker: Floats) -> Floats:
+        at_one, log_h = on_stronger[..., 0], np.log(h)
+        found = np.where(at_one >= 0, _first_zero(log_h, on_stronger), -_first_zero(log_h, -on_weaker))
+        return np.where(np.isnan(at_one), np.nan, np.exp(found))
 
-    def means(weights: Floats) -> Floats:
-        """Each resample's difference, followed by its mean delta at each H."""
-        sums = weights @ terms
-        sums = sums[(sums[:, 0] > 0) & (sums[:, 1] > 0)]
-        averages = sums[:, 3:] / sums[:, :1]
-        averages[:, 0] = sums[:, 2] / sums[:, 1] - averages[:, 0]
-        return averages
-
-    def statistics(rows: Floats) -> tuple[Floats, Floats]:
-        return crossing(h, rows[:, 1:] - rows[:, :1], rises_with_h), rows[:, 0]
-
-    observed = means(np.ones((1, len(reference))))
-    values = [float(value[0]) for value in statistics(observed)]
-    subjects, tail = min(in_reference.sum(), in_other.sum()), (1 - level) / 2
-    if subjects < 2:
-        return Match(*(Estimate(value, np.nan, np.nan) for value in values))
-    counts = np.diff([*range(0, resamples, RESAMPLES_AT_ONCE), resamples])
-    resampled = np.concatenate([means(_resampled_weights(random, groups, count)) for count in counts])
-    # A percentile interval is too narrow with few subjects, and far out in the tails. Student's t corrects that.
-    if subjects < FEW_SUBJECTS or level > 0.95:
-        stretch = np.sqrt(subjects / (subjects - 1)) * stdtrit(subjects - 1, tail) / ndtri(tail)
-        resampled = observed + stretch * (resampled - observed)
-    ends = [np.quantile(each, [tail, 1 - tail], method="inverted_cdf") for each in statistics(resampled)]
-    return Match(*(Estimate(value, *end.tolist()) for value, end in zip(values, ends, strict=True)))
+    # A larger difference needs a lower H, so the upper end of the one gives the lower end of the other.
+    high, low = map(crossing, stronger.interval(level), weaker.interval(level))
+    difference = design.difference(other.observed, reference.observed)
+    return Match(crossing(stronger.value, weaker.value), low, high, difference, stronger, weaker)

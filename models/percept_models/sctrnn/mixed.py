@@ -1,4 +1,4 @@
-"""The paper's likelihood-ratio tests between linear mixed models, and the effects that they are about.
+"""The paper's likelihood-ratio tests between linear mixed models. They serve only to reproduce the paper.
 
 Every design in the paper is a complete table: units (subjects, or networks) by columns, with the columns in two
 groups. The covariance of such a table has at most four distinct eigenvalues, so its likelihood depends on a few sums
@@ -9,22 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import chdtrc, stdtrit
+from scipy.special import chdtrc
 
 Floats = NDArray[np.float64]
 
 ITERATIONS = 500
 TOLERANCE = 1e-11
-
-
-class Effect(NamedTuple):
-    """A mean over units, with its t interval. All but `mean` are NaN for a single unit."""
-
-    mean: Floats
-    low: Floats
-    high: Floats
-    standardised: Floats
-    """The mean over the units' SD: Cohen's dz."""
 
 
 class Test(NamedTuple):
@@ -34,14 +24,6 @@ class Test(NamedTuple):
     p: Floats
     singular: NDArray[np.bool_]
     """A random intercept's variance was estimated as zero. The test stands."""
-
-
-def mean_effect(values: Floats, level: float = 0.95) -> Effect:
-    """Units are on the last axis."""
-    units, mean = values.shape[-1], values.mean(-1)
-    sd = values.std(-1, ddof=1) if units > 1 else np.full_like(mean, np.nan)
-    margin = stdtrit(units - 1, (1 + level) / 2) * sd / np.sqrt(units)
-    return Effect(mean, mean - margin, mean + margin, mean / np.where(sd > 0, sd, np.nan))
 
 
 def _one_intercept(within: Floats, between: Floats, levels: int, size: int) -> tuple[Floats, NDArray[np.bool_]]:

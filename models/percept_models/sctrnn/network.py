@@ -1,4 +1,4 @@
-"""The network and its forward pass. Magnitudes are already divided by the study's `scale`."""
+"""The network and its forward pass. Magnitudes are already placed on the network's scale."""
 
 from types import ModuleType
 from typing import NamedTuple
@@ -8,10 +8,13 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, ArrayLike, Float, Int
 
-from percept_models.sctrnn.arithmetic import exp, matmul, tanh
+from percept_models.compiler import matmul
 
 STEPS = 22
 VARIANCE_FLOOR = 1e-5
+
+AnyArray = Array | np.ndarray
+"""NumPy's on the host, JAX's inside a kernel."""
 
 
 class Network(NamedTuple):
@@ -31,9 +34,14 @@ class Constants(NamedTuple):
     """What is not learned. Either H may be infinite, which ignores that signal, but not both."""
 
     tau: float = 2.0
-    sensor_variance: float = 0.001
-    h_prior: float = 1.0
-    h_sensor: float = 1.0
+    sensor_variance: float | Float[AnyArray, " cell"] = 0.001
+    h_prior: float | Float[AnyArray, " trial"] = 1.0
+    h_sensor: float | Float[AnyArray, " trial"] = 1.0
+
+    def traced(self, cells: int) -> "Constants":
+        """In one shape and type however they were given, so that a kernel is compiled once."""
+        each = self._replace(sensor_variance=np.broadcast_to(self.sensor_variance, cells))
+        return Constants(*(np.asarray(value, np.float32) for value in each))  # type: ignore[arg-type]
 
 
 class Trace(NamedTuple):
@@ -126,10 +134,6 @@ def fuse(mean: Array, variance: Array, sensed: Array, noise: Array | float, cons
     return (prior_weight * mean + sensor_weight * sensed + jnp.sqrt(variance * total) * noise) / total
 
 
-def _predict(readouts: Float[Array, "*step 2 trial"]) -> tuple[Array, Array]:
-    return tanh(readouts[..., 0, :]), exp(readouts[..., 1, :]) + VARIANCE_FLOOR
-
-
 def forward(
     network: Stacked,
     cell: Int[Array, " trial"],
@@ -138,19 +142,29 @@ def forward(
     constants: Constants,
 ) -> Pass:
     """Take one step per row of `noise`. Row t samples the input of step t + 1."""
-    leak = 1 / constants.tau
+    units, leak = network.initial_states.shape[1], 1 / constants.tau
+    if jnp.ndim(constants.sensor_variance):
+        constants = constants._replace(sensor_variance=jnp.asarray(constants.sensor_variance)[cell])
+
+    def predict(outputs: Float[Array, "*step 2 trial"]) -> tuple[Array, Array]:
+        mean = jnp.tanh(outputs[..., 0, :])  # tanh(w_mean . h + b_mean)
+        variance = jnp.exp(outputs[..., 1, :]) + VARIANCE_FLOOR  # exp(w_var . h + b_var)
+        return mean, variance
 
     def step(carry: tuple[Array, Array], following: tuple[Array, Array]) -> tuple[tuple[Array, Array], tuple]:
-        (state, posterior), (next_step, next_noise) = carry, following
-        inputs = jnp.concatenate([tanh(state), posterior[None], jnp.ones_like(posterior)[None]])
-        outputs = matmul(network.weights, inputs)
-        state += leak * (outputs[:-2] - state)
-        posterior = fuse(*_predict(outputs[-2:]), ramp_at(next_step, stimulus), next_noise, constants)
-        return (state, jax.lax.stop_gradient(posterior).astype(state.dtype)), (inputs, outputs[-2:], state)
+        (u, z), (next_step, next_noise) = carry, following
+        h = jnp.tanh(u)
+        inputs = jnp.vstack([h, z, jnp.ones_like(z)])
+        products = matmul(network.weights, inputs)
+        drive, outputs = products[:units], products[units:]  # The drive is w_rec h + w_in z + bias.
+        mean, variance = predict(outputs)
+        u = u + leak * (drive - u)
+        z = fuse(mean, variance, ramp_at(next_step, stimulus), next_noise, constants)
+        return (u, jax.lax.stop_gradient(z).astype(u.dtype)), (inputs, outputs, u)
 
     start = network.initial_states[cell].T, jnp.full(len(cell), -1, jnp.float32)
-    _, (inputs, readouts, state) = jax.lax.scan(step, start, (jnp.arange(1, len(noise) + 1), noise))
-    return Pass(inputs, *_predict(readouts), state)
+    _, (inputs, outputs, state) = jax.lax.scan(step, start, (jnp.arange(1, len(noise) + 1), noise))
+    return Pass(inputs, *predict(outputs), state)
 
 
 @jax.jit

@@ -1,17 +1,15 @@
 """The two ways to train: the paper's, and a fast one that fits as well."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array
+import optax
 from numpy.typing import NDArray
 
-from percept_models.sctrnn import soap
-from percept_models.sctrnn.evaluation import Trials
 from percept_models.sctrnn.gradient import connected
 from percept_models.sctrnn.network import Stacked
+from percept_models.sctrnn.regression import Trials
+from percept_models.sctrnn.soap import scale_by_soap
 
 
 class Recipe(NamedTuple):
@@ -33,10 +31,6 @@ LONGEST_GRADIENT = 50.0
 """Catches only spikes. Routine clipping would discount the large errors, and bias the cells' slopes."""
 STATE_RATE = 1.3
 STATE_DECAY = 0.3
-REFRESH = 20
-"""Steps between SOAP's eigendecompositions."""
-
-Update = tuple[Stacked, Any]
 
 
 def suitable_steps(trials: Trials, units: int) -> int:
@@ -55,28 +49,15 @@ def rates(recipe: Recipe, step: NDArray[np.integer], steps: int) -> NDArray[np.f
     return np.float32(recipe.rate) * (np.ones_like(shape) if recipe.name == "paper" else shape).astype(np.float32)
 
 
-def start_optimiser(name: str, network: Stacked) -> Any:
+def optimiser(name: str) -> optax.GradientTransformation:
+    """Gives the way uphill, which `rates` then scale. The paper's takes the summed loss, and the fast one the mean."""
     if name == "paper":
-        return tuple(jax.tree.map(np.zeros_like, network) for _ in range(2))
-    return soap.start(network.weights.shape, True), soap.start(network.initial_states.shape, False)
+        return optax.scale_by_adam()
 
+    def adjust(uphill: Stacked, network: Stacked) -> Stacked:
+        weights = connected(len(network.weights)) * uphill.weights  # SOAP's rotation spills into absent weights.
+        return Stacked(weights, STATE_RATE * (uphill.initial_states + STATE_DECAY * network.initial_states))
 
-def paper_step(network: Stacked, moments: Any, gradient: Stacked, rate: Array, step: Array) -> Update:
-    """`gradient` is of the summed loss."""
-    import optax  # Slow to import, and only this recipe needs it.
-
-    uphill, state = optax.scale_by_adam().update(gradient, optax.ScaleByAdamState(step, *moments))
-    return optax.tree.add_scale(network, -rate, uphill), (state.mu, state.nu)
-
-
-def fast_step(network: Stacked, moments: Any, gradient: Stacked, rate: Array) -> Update:
-    """`gradient` is of the mean loss."""
-    length = jnp.sqrt(sum((part**2).sum() for part in gradient))
-    clip = LONGEST_GRADIENT / jnp.maximum(length, LONGEST_GRADIENT)
-    weights, weight_moments = soap.direction(clip * gradient.weights, moments[0])
-    states, state_moments = soap.direction(clip * gradient.initial_states, moments[1])
-    moved = Stacked(
-        network.weights - rate * connected(len(weights)) * weights,
-        network.initial_states - rate * STATE_RATE * (states + STATE_DECAY * network.initial_states),
-    )
-    return moved, (weight_moments, state_moments)
+    # The initial states have a row for each cell, which are too many to rotate.
+    soap = scale_by_soap(rotate_rows=(True, False))
+    return optax.chain(optax.clip_by_global_norm(LONGEST_GRADIENT), soap, optax.stateless(adjust))

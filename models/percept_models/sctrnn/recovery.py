@@ -5,84 +5,87 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from percept_models.sctrnn.matching import Match, match
+from percept_models.sctrnn.curves import interpolation, slope_weights
+from percept_models.sctrnn.matching import Match, Side, match
+from percept_models.sctrnn.regression import Floats, Trials, cell_means, residual_sd
+from percept_models.statistics.comparisons import choose_design
 
-Floats = NDArray[np.float64]
+Numbers = NDArray[np.integer]
 
 
 class Population(NamedTuple):
-    """The reference cells that studies are drawn from. Trials are sorted by subject, and subjects numbered from 0."""
+    """The reference cells that studies are drawn from. Trials are sorted by cell, and each cell is one person."""
 
-    subject: NDArray[np.integer]
     stimulus: Floats
-    h: Floats
-    """The swept values of H_prior, ascending, with 1 among them."""
-    reproduction: Floats
-    """The networks' mean, as trials by `h`."""
+    shares: Floats
+    """Of each knot in each trial."""
+    counts: Numbers
+    slope_weights: Floats
+    squares: Floats
+    """Each person's sum of squared deviations of the stimulus."""
     residual_sd: Floats
-    """Per subject."""
+
+    @classmethod
+    def of(cls, trials: Trials, knots: Floats) -> "Population":
+        cell, stimulus = trials.cell, np.asarray(trials.stimulus, float)
+        squares = np.bincount(cell) * cell_means(cell, (stimulus - cell_means(cell, stimulus)[cell]) ** 2)
+        shares, weights = interpolation(knots[cell], stimulus), slope_weights(trials, knots)
+        return cls(stimulus, shares, np.bincount(cell), weights, squares, residual_sd(trials))
 
 
-class Design(NamedTuple):
-    """Who takes part in a study, and the rows of the population that each is shown, one after another."""
+class StudySize(NamedTuple):
+    """Subjects and trials are drawn with replacement. None keeps the population's own."""
 
-    subjects: NDArray[np.integer]
-    counts: NDArray[np.integer]
-    rows: NDArray[np.integer]
-
-    @property
-    def starts(self) -> NDArray[np.integer]:
-        return self.counts.cumsum() - self.counts
+    subjects: int | None = None
+    trials: int | None = None
+    paired: bool = True
+    """Otherwise there are two groups of that many subjects."""
 
 
-def draw_design(
-    population: Population, subjects: int | None, trials: int | None, random: np.random.Generator
-) -> Design:
-    """Subjects and their trials are drawn with replacement. None keeps the population's own."""
-    own = np.bincount(population.subject)
-    who = np.arange(len(own)) if subjects is None else random.integers(len(own), size=subjects)
-    first = (own.cumsum() - own)[who]
-    if trials is None:
-        counts = own[who]
-        return Design(who, counts, np.arange(counts.sum()) + np.repeat(first - (counts.cumsum() - counts), counts))
-    rows, lacks_slope = np.empty((len(who), trials), int), np.ones(len(who), bool)
+def _draw_trials(
+    population: Population, who: Numbers, trials: int, random: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """The slope weights and the squares of new trials for each of `who`."""
+    first = (population.counts.cumsum() - population.counts)[who]
+    rows, lacks_slope = np.empty((*who.shape, trials), int), np.ones(who.shape, bool)
     while lacks_slope.any():
-        drawn = random.integers(own[who][lacks_slope, None], size=(lacks_slope.sum(), trials))
-        rows[lacks_slope] = first[lacks_slope, None] + drawn
-        lacks_slope = np.ptp(population.stimulus[rows], axis=1) == 0
-    return Design(who, np.full(len(who), trials), rows.ravel())
+        drawn = random.random((lacks_slope.sum(), trials)) * population.counts[who[lacks_slope], None]
+        rows[lacks_slope] = first[lacks_slope, None] + drawn.astype(int)
+        stimulus = population.stimulus.take(rows)
+        lacks_slope = np.ptp(stimulus, axis=-1) == 0
+    centred = stimulus - stimulus.mean(-1, keepdims=True)
+    squares = (centred**2).sum(-1)
+    return np.einsum("spt,sptk->spk", centred, population.shares.take(rows, 0)) / squares[..., None], squares
 
 
-class Cohort(NamedTuple):
-    """A design's subjects, before any response noise."""
-
-    swept: Floats
-    """Regression indices, as subjects by swept H."""
-    at_true_h: Floats
-    error_sd: Floats
-    """Independent Gaussian noise on each response adds noise of exactly this SD to a subject's index."""
-
-    def take(self, subjects: NDArray[np.integer]) -> "Cohort":
-        return Cohort._make(values[subjects] for values in self)
-
-
-def expected_indices(population: Population, design: Design, at_true_h: Floats) -> Cohort:
-    """`at_true_h` is each trial's reproduction at the true H."""
-    stimulus, starts = population.stimulus[design.rows], design.starts
-    centred = stimulus - np.repeat(np.add.reduceat(stimulus, starts) / design.counts, design.counts)
-    spread = np.add.reduceat(centred**2, starts)
-    reproductions = np.column_stack([population.reproduction[design.rows], at_true_h[design.rows]])
-    index = 1 - np.add.reduceat(centred[:, None] * reproductions, starts) / spread[:, None]
-    return Cohort(index[:, :-1], index[:, -1], population.residual_sd[design.subjects] / np.sqrt(spread))
-
-
-def simulate_study(
-    h: Floats, cohort: Cohort, random: np.random.Generator, resamples: int, paired: bool = True
+def simulate_studies(
+    population: Population,
+    h: Floats,
+    curves: Floats,
+    weaker: bool,
+    size: StudySize,
+    studies: int,
+    random: np.random.Generator,
 ) -> Match:
-    """Each subject responds at H = 1 and at the true H; or, if not `paired`, half of them at each."""
-    at_one = cohort.swept[:, np.searchsorted(h, 1)]
-    observed = random.normal([at_one, cohort.at_true_h], cohort.error_sd)
-    if not paired:
-        half = len(at_one) // 2
-        observed[0, half:] = observed[1, :half] = np.nan
-    return match(h, cohort.swept - at_one[:, None], observed[0], observed[1], random, resamples=resamples)
+    """Each subject responds at H = 1 and at the true H, or half of them at each.
+
+    `curves` is people by H by knots: first the swept `h`, which descends from 1, then the true H. For a `weaker`
+    prior, the true H is the reciprocal of that last one, which then belongs to the reference.
+    """
+    own = len(population.counts)
+    people = (size.subjects or own) * (1 if size.paired else 2)
+    is_own = size.paired and size.subjects is None
+    who = np.tile(np.arange(own), (studies, 1)) if is_own else random.integers(own, size=(studies, people))
+    if size.trials:
+        weights, squares = _draw_trials(population, who, size.trials, random)
+        index = 1 - np.einsum("sphk,spk->shp", curves[who], weights)
+    else:
+        squares = population.squares[who]
+        index = 1 - np.einsum("phk,pk->ph", curves, population.slope_weights)[who].swapaxes(1, 2)
+    at_one, at_true_h, delta = index[:, 0], index[:, -1], index[:, :-1] - index[:, :1]
+    # Independent Gaussian noise on each response adds noise of exactly this SD to a subject's index.
+    error = population.residual_sd[who] / np.sqrt(squares)
+    reference, other = random.normal([at_true_h, at_one] if weaker else [at_one, at_true_h], error)
+    in_reference = np.arange(people) < (people if size.paired else people // 2)
+    design = choose_design(in_reference if size.paired else ~in_reference, in_reference)
+    return match(h, Side(reference, delta), Side(other, delta), design)

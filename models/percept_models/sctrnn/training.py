@@ -1,25 +1,26 @@
-"""Train networks in chunks of about a second."""
+"""Train networks: in one call, or in chunks of about a second."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any, NamedTuple
+from functools import cached_property, partial, reduce
+from typing import NamedTuple, TypeVar
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+import optax
 from jaxtyping import Array, Float
 from numpy.typing import NDArray
 
-from percept_models.sctrnn import recipes, soap
-from percept_models.sctrnn.arithmetic import AnyArray, kernel
+from percept_models.compiler import network_kernel
+from percept_models.sctrnn import recipes
 from percept_models.sctrnn.batches import Randomness, Strata, draw_randomness, stratify, take_block
-from percept_models.sctrnn.evaluation import Trials
 from percept_models.sctrnn.gradient import add_gradient, prior_gradient
-from percept_models.sctrnn.network import STEPS, Constants, Network, Stacked, initial_network, stack, unstack
+from percept_models.sctrnn.network import STEPS, AnyArray, Constants, Network, Stacked, initial_network, stack, unstack
 from percept_models.sctrnn.recipes import FAST, PAPER, Recipe
+from percept_models.sctrnn.regression import Trials
 
-__all__ = ["FAST", "PAPER", "Fit", "Recipe", "Training", "group_width"]
+__all__ = ["FAST", "PAPER", "Fit", "Recipe", "Training", "group_width", "train"]
 
 CURVE_POINTS = 100
 LONGEST_CHUNK = 4096
@@ -41,7 +42,7 @@ class State(NamedTuple):
     """Every array has networks first."""
 
     network: Stacked
-    moments: Any
+    moments: optax.OptState
     curve: NDArray[np.float64]
     """The NLL summed over each stretch of steps."""
     first_loss: NDArray[np.float32]
@@ -55,7 +56,8 @@ class Chunk(NamedTuple):
     rates: Float[AnyArray, " step"]
 
 
-Progress = tuple[Stacked, Any, Float[Array, " step"]]
+Member = TypeVar("Member")
+Progress = tuple[Stacked, optax.OptState, Float[Array, " step"]]
 """A network, its optimiser's moments, and the NLL at each step of the chunk."""
 
 
@@ -65,7 +67,13 @@ def group_width() -> int:
 
 
 def _train(
-    name: str, strata: Strata, constants: Constants, chunk: Chunk, network: Stacked, moments: Any, random: Randomness
+    name: str,
+    strata: Strata,
+    constants: Constants,
+    chunk: Chunk,
+    network: Stacked,
+    moments: optax.OptState,
+    random: Randomness,
 ) -> Progress:
     terms = (STEPS - 1) * strata.size.sum().astype(jnp.float32)
 
@@ -80,32 +88,25 @@ def _train(
 
         prior = Stacked(jnp.zeros_like(network.weights), prior_gradient(network.initial_states))
         loss, gradient = jax.lax.fori_loop(0, strata.blocks, add_block, (jnp.float32(0), prior))
-        if name == "paper":
-            network, moments = recipes.paper_step(network, moments, gradient, rate, step)
-        else:
-            network, moments = recipes.fast_step(network, moments, Stacked._make(g / terms for g in gradient), rate)
-        return network, moments, losses.at[index].set(loss / terms)
+        if name == "fast":
+            gradient = Stacked._make(part / terms for part in gradient)
+        # With a count that a group's networks share, `vmap` keeps SOAP's rare refresh a branch.
+        moments = optax.tree.set(moments, count=step)
+        uphill, moments = recipes.optimiser(name).update(gradient, moments, network)
+        return optax.tree.add_scale(network, -rate, uphill), moments, losses.at[index].set(loss / terms)
 
-    def take_stretch(carry: tuple[Array, Progress]) -> tuple[Array, Progress]:
-        """Up to SOAP's next refresh. The first few come sooner."""
-        index, progress = carry
-        end = jnp.minimum(index + jnp.clip(chunk.first + index, 1, recipes.REFRESH), chunk.length)
-        network, moments, losses = jax.lax.fori_loop(index, end, take_step, progress)
-        return end, (network, tuple(map(soap.refresh, moments)), losses)
-
-    progress = network, moments, jnp.zeros_like(chunk.rates)
-    if name == "paper":
-        return jax.lax.fori_loop(0, chunk.length, take_step, progress)
-    return jax.lax.while_loop(lambda carry: carry[0] < chunk.length, take_stretch, (jnp.int32(0), progress))[1]
+    return jax.lax.fori_loop(0, chunk.length, take_step, (network, moments, jnp.zeros_like(chunk.rates)))
 
 
-@partial(kernel, static_argnums=0)
-def _train_group(name: str, shared: tuple[Strata, Constants, Chunk], own: tuple[Stacked, Any, Randomness]) -> Progress:
-    train = partial(_train, name, *shared)
+@partial(network_kernel, static_argnums=0)
+def _train_group(
+    name: str, shared: tuple[Strata, Constants, Chunk], own: tuple[Stacked, optax.OptState, Randomness]
+) -> Progress:
+    train_one = partial(_train, name, *shared)
     if len(own[0].weights) > 1:
-        return jax.vmap(train)(*own)
+        return jax.vmap(train_one)(*own)
     # Even a batch of one would turn the products into slower, batched ones.
-    alone = train(*jax.tree.map(lambda values: values[0], own))
+    alone = train_one(*jax.tree.map(lambda values: values[0], own))
     return jax.tree.map(lambda values: values[None], alone)
 
 
@@ -135,7 +136,7 @@ class Training:
     def start(self) -> State:
         def one(identity: tuple[int, ...]) -> State:
             network = stack(initial_network(self._generator(identity, 0), self.units, self.cells))
-            moments = recipes.start_optimiser(self.recipe.name, network)
+            moments = recipes.optimiser(self.recipe.name).init(network)
             return State(network, moments, np.zeros(CURVE_POINTS), np.zeros((), np.float32))
 
         return self._for_group(one)
@@ -149,7 +150,7 @@ class Training:
                 self._generator(identity, 1), self._generator(identity, 2 + first), self._block
             )
         )
-        shared = stratify(self.trials, self._batch, self._block), Constants._make(map(float, self.constants)), span
+        shared = stratify(self.trials, self._batch, self._block), self.constants.traced(self.cells), span
         progress = _train_group(self.recipe.name, shared, (state.network, state.moments, random))
         network, moments, losses = jax.device_get(progress)
         point = step[:count] * min(CURVE_POINTS, self.steps) // self.steps
@@ -188,8 +189,25 @@ class Training:
         """Stream 0 draws the start, 1 the order of the trials, and 2 + s the noise of the chunk from step s."""
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=(*identity, stream, len(identity))))
 
-    def _for_group(self, make: Callable[[tuple[int, ...]], Any]) -> Any:
+    def _for_group(self, make: Callable[[tuple[int, ...]], Member]) -> Member:
         """Stack what `make` gives for each identity. A short group is filled up, to keep the rounding the same."""
         members = [make(identity) for identity in self.identities]
         members += members[-1:] * (group_width() - len(members))
         return jax.tree.map(lambda *values: np.stack(values), *members)
+
+
+def train(
+    trials: Trials,
+    seed: int,
+    networks: int = 1,
+    recipe: Recipe = FAST,
+    units: int = 25,
+    constants: Constants = Constants(),  # noqa: B008
+) -> list[Fit]:
+    """Train networks 0, 1, ... from start to finish."""
+    cells, width, fits = int(trials.cell.max()) + 1, group_width(), []
+    for first in range(0, networks, width):
+        identities = tuple((number,) for number in range(networks)[first : first + width])
+        training = Training(trials, cells, seed, identities, recipe, units, constants)
+        fits += training.finish(reduce(training.advance, range(training.chunks), training.start()))
+    return fits

@@ -48,4 +48,5 @@ def independent_difference(first: Estimate, second: Estimate) -> Estimate:
 def jackknife(whole: ArrayLike, leaving_one_out: Floats) -> Estimate:
     """A statistic, given its value without each person in turn, who are on the last axis."""
     spread = mean_estimate(leaving_one_out)
-    return Estimate(np.asarray(whole, float)[()], spread.error * spread.freedom, spread.freedom)
+    error = np.where(np.isnan(leaving_one_out).any(-1), np.nan, spread.error * spread.freedom)
+    return Estimate(np.asarray(whole, float)[()], error[()], spread.freedom)

@@ -64,3 +64,36 @@ def test_the_papers_categories(paper_folder):
     found = dynamics.find_categories(np.loadtxt(paper_folder / "trials.csv", delimiter=",", skiprows=1, usecols=2))
     assert found.centres == pytest.approx(np.linspace(6, 14, 11))
     assert (found.member >= 0).sum() == 4152
+
+
+@given(st.integers(0, 999), st.integers(2, 30), st.integers(0, 3))
+def test_a_persons_part_is_what_leaving_them_out_removes(seed, trials, decimals):
+    random = np.random.default_rng(seed)
+    states, person = random.normal(3, 1, (3, trials)).round(decimals), random.integers(4, size=trials)
+    without = [pdist(states[:, person != each].T, "cityblock").sum() for each in range(5)]
+    expected = (pdist(states.T, "cityblock").sum() - np.array(without)) / 3
+    assert dynamics.distance_by_person(states, person, 5) == pytest.approx(expected, abs=1e-9)
+
+
+def simulated_distances(random, people, spread):
+    """Twenty people, of whom `people` have six trials each around a mean state of their own."""
+    person = np.repeat(people, 6)
+    states = random.normal(0, spread, (2, 20))[:, person] + random.normal(0, 0.5, (2, len(person)))
+    own = np.bincount(person, minlength=20)
+    pairs, by_person = len(person) * (len(person) - 1) / 2, own * (len(person) - own) + own * (own - 1) / 2
+    summed = dynamics.summed_distance(states[None])[0]
+    return dynamics.Distances(summed, pairs, dynamics.distance_by_person(states, person, 20), by_person)
+
+
+@pytest.mark.parametrize("people", [(range(20), range(20)), (range(10), range(10, 20)), (range(14), range(6, 20))])
+def test_the_jackknife_finds_a_wider_spread_and_no_other(people):
+    def share_found(spread, studies):
+        random = np.random.default_rng(0)
+        sides = (
+            [simulated_distances(random, *each) for each in zip(people, (1, spread), strict=True)]
+            for _ in range(studies)
+        )
+        return np.mean([dynamics.distance_difference(*each).p < 0.05 for each in sides])
+
+    assert 0.02 < share_found(1, 500) < 0.08
+    assert share_found(3, 50) > 0.8

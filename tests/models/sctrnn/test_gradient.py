@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from percept_models.sctrnn.arithmetic import kernel
+from percept_models.compiler import network_kernel
 from percept_models.sctrnn.gradient import add_gradient, prior_gradient
 from percept_models.sctrnn.network import STEPS, Constants, Network, stack, unstack
 from tests.plain import sctrnn as plain
 
-compiled = kernel(add_gradient)
+compiled = network_kernel(add_gradient)
 automatic = jax.jit(jax.value_and_grad(plain.textbook_nll))
 
 

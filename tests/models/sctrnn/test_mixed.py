@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import optimize, stats
+from scipy import optimize
 
 from percept_models.sctrnn import mixed
-from percept_models.sctrnn.mixed import likelihood_ratio, mean_effect
+from percept_models.sctrnn.mixed import likelihood_ratio
 
 SDS = st.sampled_from([0, 0.3, 1, 5])
 
@@ -88,12 +88,6 @@ def test_a_fit_without_a_maximum_or_that_has_not_settled_gives_no_number(monkeyp
     assert np.isnan(likelihood_ratio(0 * values, 0 * values, crossed=True).p)
     monkeypatch.setattr(mixed, "ITERATIONS", 1)
     assert np.isnan(likelihood_ratio(*drawn_table(0, 8, 5, 2, 2), crossed=True).chi_square)
-
-
-def test_an_effect_has_students_interval():
-    values = np.random.default_rng(0).normal(1, 2, 9)
-    assert mean_effect(values)[1:3] == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval())
-    assert np.isnan(mean_effect(values[:1]).low)
 
 
 def test_the_twelve_chi_squares_of_lme4(paper_folder):

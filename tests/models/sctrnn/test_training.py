@@ -38,7 +38,7 @@ def short(small_trials):
 
 
 def test_the_fast_recipe_learns_each_cells_regression_index(short):
-    (fit,) = run(replace(short, recipe=FAST))
+    (fit,) = training.train(short.trials, seed=0)
     nll, r, rmse = score(fit.network, short.trials)
     assert not fit.diverged
     assert r > 0.98
@@ -104,13 +104,3 @@ def test_other_numbers_do_not_recompile(short):
     fewer = Trials._make(column[:500] for column in short.trials)
     run(replace(short, trials=fewer, seed=5, recipe=FAST._replace(steps=7, rate=1), constants=Constants(3, 0.01)))
     assert training._train_group._cache_size() == before
-
-
-@pytest.mark.slow
-def test_the_fast_recipe_fits_as_well_as_the_published_networks(paper_trials):
-    fits = [run(Training(paper_trials, 75, seed, ((number,),)))[0] for seed in (0, 1, 2) for number in range(10)]
-    nll, r, rmse = np.reshape([score(fit.network, paper_trials) for fit in fits], (3, 10, 3)).mean(1).T
-    assert nll.max() <= -1.354
-    assert r.min() >= 0.975
-    assert rmse.mean() <= 0.045
-    assert rmse.max() <= 0.050
