@@ -1,6 +1,6 @@
 # Simulate studies with a known H, to see how well it can be estimated. These are the defaults.
 seed: 0
-run: null               # a training run; null is the newest complete one
+run: null               # a training run; null is the newest one made from this folder
 reference: null         # the condition that subjects come from; null is the one with the lowest regression index
 
 true_h: [0.4, 0.2, 0.1] # values of H_prior; add 1 for the rate of false alarms
@@ -8,11 +8,10 @@ subjects: null          # per study, such as 12 or [12, 25, 50]; null is the run
 trials: null            # per cell, one number or a list; null is each subject's own trials
 paired: null            # false is two separate groups; null follows the run's own design
 studies: 500            # for each true H and size
-resamples: 1000         # bootstrap resamples in each study
 
 # H is estimated within this range, as in sweep-h.
 h_prior: [100, 20, 5, 2, 1.4, 1, 0.7, 0.5, 0.45, 0.4, 0.35, 0.3, 0.25, 0.2, 0.15, 0.1, 0.09, 0.08, 0.07,
           0.06, 0.05, 0.035, 0.025, 0.018, 0.01, 0.005, 0.002, 0.001]
 evaluation:
-  draws: null           # of the posterior noise; null is 10, or fewer for cells of over 66 trials
+  draws: null           # of the posterior noise; null is 4
   sample: true

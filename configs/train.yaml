@@ -11,11 +11,13 @@ data:
     condition: condition
     stimulus: stimulus
     response: response
+  unit: null            # such as cm or s, for axes and tables
   keep: []              # comparisons such as "Block > 2"
   multiply: {stimulus: 1, response: 1}
   outliers: stop        # a response above three times the largest stimulus: stop, keep or drop
 
-scale: null             # null is the largest magnitude, capped at 1.5 times the largest stimulus
+scale: null             # null places each range of stimuli by itself; a number divides everything, as in the paper
+readout: null           # `trained` or `paper`; null is `trained` with the fast recipe
 model:
   units: 25
   tau: 2

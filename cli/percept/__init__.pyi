@@ -15,9 +15,12 @@ from percept.runner.history import compare_runs as compare_runs, list_runs as li
 from percept.runner.job import Estimate
 from percept.runner.keywords import PathLike
 from percept.runner.stored import Run as Run
+from percept.experiments.fit.stored import StoredRun as _fit_run
 from percept.experiments.localize.stored import StoredRun as _localize_run
-from percept.experiments.train.stored import StoredRun as _train_run
+from percept.networks.run import TrainingRun as _train_run
 
+@overload
+def load_run(name: PathLike, kind: Literal["fit"], /) -> _fit_run: ...
 @overload
 def load_run(name: PathLike, kind: Literal["localize"], /) -> _localize_run: ...
 @overload
@@ -53,6 +56,32 @@ def crossval(config: ConfigSource = None, *,
 def crossval(config: ConfigSource = None, *, grid: Mapping[str, object], dry_run: Literal[False] = False, **settings: object) -> Run: ...
 @overload
 def crossval(config: ConfigSource = None, *, dry_run: Literal[True], **settings: object) -> Estimate: ...
+
+@overload
+def fit(config: ConfigSource = None, *,
+    data: PathLike | DataFrame | Mapping[str, object] | None = ...,
+    seed: int = ...,
+    models: Sequence[object] = ...,
+    fixed: Mapping[str, object] = ...,
+    lapse: float = ...,
+    d0: float | None = ...,
+    model_files: PathLike | Sequence[PathLike] = ...,
+    out: PathLike | None = ...,
+    jobs: int | None = ...,
+    cluster: object = ...,
+    quiet: bool = ...,
+    dry_run: Literal[False] = False,
+) -> _fit_run:
+    """Fit observer models to each person, and compare conditions and groups.
+
+    `config` is a YAML file, a preset's name or a mapping, and the keywords override its settings.
+    A section is a mapping, as in `data={"path": frame, "keep": "block > 1"}`; `grid={"seed": [1, 2]}` varies any key.
+    Returns the finished run, or with `dry_run` a description of what would be done.
+    """
+@overload
+def fit(config: ConfigSource = None, *, grid: Mapping[str, object], dry_run: Literal[False] = False, **settings: object) -> Run: ...
+@overload
+def fit(config: ConfigSource = None, *, dry_run: Literal[True], **settings: object) -> Estimate: ...
 
 @overload
 def localize(config: ConfigSource = None, *,
@@ -153,6 +182,7 @@ def train(config: ConfigSource = None, *,
     fast: Mapping[str, object] = ...,
     paper: Mapping[str, object] = ...,
     evaluation: Mapping[str, object] = ...,
+    readout: Literal["trained", "paper"] | None = ...,
     pretrained: PathLike | None = ...,
     out: PathLike | None = ...,
     jobs: int | None = ...,
@@ -208,7 +238,6 @@ def recover(config: ConfigSource = None, *,
     trials: Sequence[int] | int | None = ...,
     paired: bool | None = ...,
     studies: int = ...,
-    resamples: int = ...,
     out: PathLike | None = ...,
     jobs: int | None = ...,
     cluster: object = ...,
@@ -234,14 +263,14 @@ def sweep_h(config: ConfigSource = None, *,
     h_prior: Sequence[float] | float = ...,
     evaluation: Mapping[str, object] = ...,
     h_sensor: Sequence[float] | float | None = ...,
-    resamples: int = ...,
+    reference_group: str | None = ...,
     out: PathLike | None = ...,
     jobs: int | None = ...,
     cluster: object = ...,
     quiet: bool = ...,
     dry_run: Literal[False] = False,
 ) -> Run:
-    """Find the H that turns one condition's behaviour into another's.
+    """Find the strength of prior, H, that matches a difference in central tendency.
 
     `config` is a YAML file, a preset's name or a mapping, and the keywords override its settings.
     A section is a mapping, as in `data={"path": frame, "keep": "block > 1"}`; `grid={"seed": [1, 2]}` varies any key.

@@ -1,14 +1,22 @@
 """`percept fetch`: a paper's own trials and networks, checked and converted."""
 
+from __future__ import annotations
+
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, cast
 
 from percept.errors import InputError
 from percept.fetching import tsfasman2022
 from percept.fetching.download import obtain
+from percept.runner.files import write_arrays
 from percept.runner.stored import Run
+
+if TYPE_CHECKING:
+    from percept_models.sctrnn.network import Network
 
 
 @dataclass(frozen=True)
@@ -51,9 +59,23 @@ def fetch(
         partial.replace(trials)
     elif trials.read_bytes() != content:
         raise InputError(f"{trials} exists and holds something else. Move it, or give another --out.")
-    run = None
-    if networks:
-        from percept.experiments.train.imported import store_networks
-
-        run = store_networks(published, trials, folder / "run" if out else None)
+    run = store_networks(published, trials, folder / "run" if out else None) if networks else None
     return Fetched(trials, run, tsfasman2022.CREDIT)
+
+
+def store_networks(networks: Sequence[Network], trials: Path, out: Path | None) -> Run:
+    """The authors' networks as a training run on their trials."""
+    from percept.api import function_for
+    from percept.catalogue import experiments
+    from percept.networks.ensemble import Ensemble, cell_labels
+    from percept.networks.settings import Model
+    from percept.paradigms.magnitude.reading import read_study
+    from percept.paradigms.magnitude.settings import TrialSettings
+    from percept_models.sctrnn.ranges import Placement
+
+    cells, model = cell_labels(read_study(TrialSettings(path=trials)).cells), Model()
+    placement = Placement.fixed(len(cells), tsfasman2022.SCALE, model.sensor_variance)
+    ensemble = Ensemble(dict(enumerate(networks)), cells, placement, model, "published", "paper")
+    write_arrays(converted := trials.with_name("published-networks.npz"), ensemble.to_arrays())
+    train = function_for(experiments()["train"])
+    return cast(Run, train(data={"path": trials, "unit": tsfasman2022.UNIT}, pretrained=converted, out=out))

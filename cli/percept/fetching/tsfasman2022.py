@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from percept_models.sctrnn.network import Network
 
 NAME = "tsfasman2022"
+UNIT = "cm"
+SCALE = 21.5
+"""The largest length in the trials, by which the published networks' inputs were divided."""
 URL = "https://raw.githubusercontent.com/mmtsfasman/TheCentralTendency_model/bc5a700472e306dd735bf823c936c90b558fbc2d/"
 CREDIT = """These files are other people's work, and their repository states no licence. If you use them, cite:
   the trials: Mazzola, Aroyo, Rea & Sciutti (2020), doi:10.1145/3319502.3374819

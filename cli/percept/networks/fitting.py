@@ -1,55 +1,53 @@
 """From a config to the model's trainer, for every experiment that trains networks."""
 
+from dataclasses import dataclass
 from typing import TypeVar
 
-import pandas as pd
-
-from percept.experiments.train.config import FitConfig
-from percept_models.sctrnn.evaluation import Trials
+from percept.networks.settings import NetworkConfig
 from percept_models.sctrnn.network import STEPS, Constants
-from percept_models.sctrnn.training import FAST, PAPER, Training, group_width
+from percept_models.sctrnn.ranges import Placement
+from percept_models.sctrnn.regression import Trials
+from percept_models.sctrnn.training import FAST, PAPER, State, Training, group_width
 
-FitConfigT = TypeVar("FitConfigT", bound=FitConfig)
-
-
-def scaled_trials(trials: pd.DataFrame, scale: float) -> Trials:
-    """In single precision, so that the same study in other units gives the network the same numbers."""
-    stimulus, response = ((trials[name] / scale).to_numpy("float32") for name in ("stimulus", "response"))
-    return Trials(trials.cell.to_numpy("int32"), stimulus, response)
+NetworkConfigT = TypeVar("NetworkConfigT", bound=NetworkConfig)
 
 
-def trainings(config: FitConfig, trials: Trials, cells: int, prefix: tuple[int, ...] = ()) -> list[Training]:
+@dataclass(frozen=True)
+class Trainer:
+    """A task but for its `finish`, which says what becomes of the trained networks."""
+
+    training: Training
+
+    @property
+    def chunks(self) -> int:
+        return self.training.chunks
+
+    def start(self) -> State:
+        return self.training.start()
+
+    def advance(self, state: State, chunk: int) -> State:
+        return self.training.advance(state, chunk)
+
+
+def trainings(
+    config: NetworkConfig, trials: Trials, placement: Placement, prefix: tuple[int, ...] = ()
+) -> list[Training]:
     """The config's networks, in groups that fill the device. Network n has the identity (*prefix, n)."""
     chosen = getattr(config, config.recipe).model_dump(exclude_none=True)
     recipe = {"fast": FAST, "paper": PAPER}[config.recipe]._replace(**chosen)
-    constants = Constants(config.model.tau, config.model.sensor_variance)
+    placed, cells = placement.placed(trials), len(placement.range)
+    constants = Constants(config.model.tau, placement.sensor_variance)
     identities, width = [(*prefix, number) for number in range(config.networks)], group_width()
-    return [
-        Training(
-            trials,
-            cells,
-            config.seed,
-            tuple(identities[first : first + width]),
-            recipe,
-            config.model.units,
-            constants,
-        )
-        for first in range(0, config.networks, width)
-    ]
+    groups = (tuple(identities[first : first + width]) for first in range(0, config.networks, width))
+    return [Training(placed, cells, config.seed, group, recipe, config.model.units, constants) for group in groups]
 
 
-def with_resolved_recipe(config: FitConfigT, training: Training) -> FitConfigT:
+def with_resolved_recipe(config: NetworkConfigT, training: Training) -> NetworkConfigT:
     """Spells out the recipe's own values, so that the config repeats the run even if they change."""
     section = getattr(config, config.recipe)
     used = training.recipe._replace(steps=training.steps)._asdict()
     resolved = section.model_copy(update={name: used[name] for name in type(section).model_fields})
     return config.model_copy(update={config.recipe: resolved})
-
-
-def unused_recipe_notices(config: FitConfig) -> list[str]:
-    other = "paper" if config.recipe == "fast" else "fast"
-    is_set = bool(getattr(config, other).model_dump(exclude_none=True))
-    return [f"The settings under `{other}` have no effect, because `recipe` is {config.recipe}."] * is_set
 
 
 def training_bytes(training: Training) -> int:

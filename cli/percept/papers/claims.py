@@ -6,7 +6,8 @@ from dataclasses import dataclass
 RULE = (
     "Each claim is split into checks, each with a stated condition. A claim holds if all its checks pass. "
     "It does not hold if a core check fails, and holds partly if only a further check fails. "
-    "It is not tested if a run that it needs is missing or too small."
+    "It is not tested if a run that it needs is missing or too small. "
+    "The checks and their thresholds were set once the results were known, so the verdicts are no preregistered test."
 )
 
 

@@ -34,6 +34,13 @@ def pairs_of(names: Iterable[str]) -> list[tuple[str, str]]:
     return list(islice(combinations(names, 2), MOST_PAIRS))
 
 
+def pair_cautions(conditions: int) -> list[str]:
+    pairs = conditions * (conditions - 1) // 2
+    return (
+        [f"Only the first {MOST_PAIRS} of the {pairs:,} pairs of conditions were tested."] if pairs > MOST_PAIRS else []
+    )
+
+
 def difference_test(kind: str, within: str, first: str, second: str, estimate: Estimate, design: Design) -> Test:
     numbers = map(float, (estimate.value, *estimate.interval(), estimate.p))
     return Test._make([kind, within, first, second, *numbers, design.name, design.first.sum(), design.second.sum()])

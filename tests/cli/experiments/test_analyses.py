@@ -6,17 +6,17 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from scipy.spatial.distance import pdist
 
 import percept
 from percept.experiments.dynamics import tasks as dynamics_tasks
 from percept.experiments.sweep_h.figures import fused_example
-from percept.experiments.train.comparisons import contrast_tests
 from percept.papers.tsfasman2022 import claims
 from percept_models.sctrnn.network import Constants, fuse
 from tests.cli.helpers import small_study, table_bytes
 
-RECOVER = {"h_prior": [0.01, 0.03, 0.1, 0.3, 10], "studies": 40, "resamples": 200, "quiet": True}
+RECOVER = {"h_prior": [0.01, 0.03, 0.1, 0.3, 10], "studies": 40, "quiet": True}
 
 
 def trained(rows, folder, steps=300, networks=3):
@@ -59,21 +59,45 @@ def test_dynamics_repeats_and_names_the_recipe(training):
     assert run.table("distances").distance.mean() == pytest.approx(thrice.mean(), rel=0.05)
     page = run.file("report.html").read_text()
     assert "fast recipe" in page
-    assert "says nothing about new subjects" in page
-    assert run.table("tests").chi_square.notna().all()
+    assert "jackknife" in page
 
 
-def test_continuous_stimuli_and_separate_groups_work_and_say_what_cannot_be_tested(tmp_path, no_figures):
+def test_the_test_of_distances_is_the_jackknife_over_subjects(training, no_figures):
+    run, trials = percept.dynamics(run=training, sample=False, quiet=True), training.table("trials")
+    states = training.hidden_states(trials.stimulus, trials.subject, trials.condition, sample=False)[:, :, 21]
+
+    def difference(rows):
+        def mean_distance(own):
+            return np.mean(
+                [[*pdist(each[group.index], "cityblock")] for _, group in own.groupby("stimulus") for each in states]
+            )
+
+        return (mean_distance(rows[rows.condition == "alone"]) - mean_distance(rows[rows.condition == "pair"])) / 25
+
+    without = [difference(trials[trials.subject != subject]) for subject in trials.subject.unique()]
+    margin = stats.t.ppf(0.975, 3) * np.sqrt(3 * np.var(without))
+    row = run.table("tests").set_index("step").loc[21]
+    assert [row.low, row.high] == pytest.approx(difference(trials) + np.array([-margin, margin]), abs=1e-5)
+
+
+def test_continuous_stimuli_and_separate_groups_are_tested(tmp_path, no_figures):
     rows = small_study()
     rows["stimulus"] += np.random.default_rng(0).uniform(-0.9, 0.9, len(rows))
     training = trained(rows.assign(subject=rows.subject + rows.condition), tmp_path, steps=20, networks=1)
     states = percept.dynamics(run=training, quiet=True)
     assert states.summary["binned"]
     assert (states.table("distances").distance > 0).all()
-    sweep = percept.sweep_h(run=training, h_prior=[0.1], resamples=100, quiet=True)
-    for run, unit in ((training, "subjects"), (sweep, "subjects"), (states, "networks")):
-        assert run.table("tests").p.isna().all()
-        assert f"not tested: needs 3 {unit}" in run.file("report.html").read_text()
+    for run in (training, percept.sweep_h(run=training, h_prior=[0.1], quiet=True), states):
+        assert run.table("tests").p.notna().all()
+        assert set(run.table("tests").design) == {"independent"}
+
+
+def test_hidden_states_are_not_compared_across_ranges(tmp_path, no_figures):
+    rows = small_study()
+    rows.loc[rows.condition == "pair", ["stimulus", "response"]] *= 3
+    run = percept.dynamics(run=trained(rows, tmp_path, steps=20, networks=1), quiet=True)
+    assert run.table("tests").empty
+    assert "no two conditions share their range" in run.summary["finding"]
 
 
 @pytest.mark.parametrize(
@@ -82,7 +106,8 @@ def test_continuous_stimuli_and_separate_groups_work_and_say_what_cannot_be_test
         ("dynamics", ["network=7"], "no network 7"),
         ("dynamics", ["categories=[600, 601]"], "from 6 to 14"),
         ("dynamics", ["categories=6"], "categories"),
-        ("recover", ["true_h=500"], "outside the swept"),
+        ("dynamics", ["sample=false", "draws=3"], "draws"),
+        ("recover", ["true_h=5000"], "outside the swept"),
         ("recover", ["subjects=2000", "trials=10000"], "limit"),
         ("recover", ["studies=100000"], "limit"),
     ],
@@ -101,8 +126,9 @@ def test_larger_studies_have_more_power_and_leave_the_others_unchanged(training)
     assert power.power[0.2, 60] > 0.9 > 0.2 > power.power[1, 60]
     assert "real intervals are wider" in run.file("report.html").read_text()
     studies = run.table("recovery")
-    assert studies.high.isna().any()
-    assert studies.covers[studies.high.isna() & (studies.low < studies.true_h)].all()
+    at_edge = percept.recover(run=training, true_h=0.01, **RECOVER).table("recovery")
+    assert at_edge.low.isna().any()
+    assert at_edge.covers[at_edge.low.isna() & (at_edge.high > 0.01)].all()
     alone = percept.recover(run=training, true_h=0.2, subjects=60, trials=30, **RECOVER).table("recovery")
     assert alone.h.tolist() == studies.query("true_h == 0.2 and subjects == 60").h.tolist()
 
@@ -112,21 +138,17 @@ def test_a_between_subject_study_is_simulated_as_two_groups(tmp_path, no_figures
     rows["response"] += (rows.stimulus - 10) * rows.subject.map({"007": -0.2, "8": 0, "9": 0.1, "NA": 0.2})
     training = trained(rows.assign(subject=rows.subject + rows.condition), tmp_path)
     groups, pairs = (
-        percept.recover(run=training, true_h=0.2, subjects=12, paired=choice, **RECOVER) for choice in (None, True)
+        percept.recover(run=training, true_h=0.3, subjects=6, paired=choice, **RECOVER) for choice in (None, True)
     )
-    assert "two groups of 12" in groups.summary["finding"]
+    assert "two groups of 6" in groups.summary["finding"]
     assert groups.summary["headline"]["power"] < pairs.summary["headline"]["power"] - 0.1
 
 
-def test_more_networks_do_not_narrow_an_interval_over_subjects():
-    random = np.random.default_rng(0)
-    cells = pd.DataFrame(itertools.product("abcdef", "xyz"), columns=["subject", "condition"]).iloc[1:]
-    cells["regression_index"] = random.random(17)
-    model = cells.regression_index.to_numpy() + random.normal(0, 0.1, (3, 17))
-    few, many = contrast_tests(cells, model), contrast_tests(cells, np.tile(model, (50, 1)))
-    assert many.low.to_numpy() == pytest.approx(few.low.to_numpy())
-    observed = few.query("fixed_effect == 'condition'").set_index(["first", "second"])
-    assert observed.n.to_dict() == {("y", "z"): 6, ("y", "x"): 5, ("z", "x"): 5}
+def test_more_studies_leave_the_first_unchanged_and_a_weaker_prior_is_recovered(training, no_figures):
+    few, many = (percept.recover(run=training, true_h=5, **RECOVER | {"studies": count}) for count in (40, 5000))
+    pd.testing.assert_frame_equal(many.table("recovery").head(40), few.table("recovery"))
+    assert many.summary["headline"]["median H"] == pytest.approx(5, rel=0.1)
+    assert many.summary["headline"]["coverage"] == pytest.approx(0.95, abs=0.02)
 
 
 def test_the_fusion_figure_shows_what_the_network_computes():

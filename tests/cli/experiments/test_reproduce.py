@@ -64,10 +64,11 @@ def test_synthetic_data_earns_no_verdict(cli):
 
 
 @pytest.mark.usefixtures("no_figures")
-def test_every_claim_holds_on_the_published_networks(reference_data):
+def test_the_verdicts_on_the_published_networks(reference_data):
     published = percept.fetch("tsfasman2022", networks=True, source=reference_data / "tsfasman2022/upstream").run
     run = percept.reproduce(models="sctrnn", run=published)
-    assert verdicts(run) == ["holds"] * 6
+    assert verdicts(run) == ["holds"] * 5 + ["partly"]
+    assert len(run.table("paper_tests")) == 12
     np.testing.assert_array_equal(run.parts["train"].arrays("networks")["w_rec"], published.arrays("networks")["w_rec"])
 
 

@@ -3,10 +3,10 @@
 from pydantic import Field
 
 from percept.config.schema import Count
-from percept.experiments.train.config import FitConfig
+from percept.networks.settings import NetworkConfig
 
 
-class Config(FitConfig):
+class Config(NetworkConfig):
     networks: Count = Field(2, le=1000)
     """Networks to train for each fold. Their predictions are pooled."""
     folds: Count = Field(5, ge=2, le=50)

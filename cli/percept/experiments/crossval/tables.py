@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from percept_models.sctrnn.prediction import pooled_prediction
 
 from percept.errors import RunError
 from percept.experiments.crossval.config import Config
@@ -15,7 +16,6 @@ from percept.runner.contract import Arrays, Plan, Results
 from percept_models.sctrnn.baselines import BASELINES, Observations, Scores, normal_log_density
 from percept_models.sctrnn.mixed import mean_effect
 from percept_models.sctrnn.network import VARIANCE_FLOOR, Network
-from percept_models.sctrnn.prediction import pooled_prediction
 
 
 def _joined(results: Sequence[Arrays], names: Sequence[str]) -> dict[str, np.ndarray]:

@@ -9,7 +9,7 @@ from percept.config.schema import Count, Distinct, InputPath, RunConfig, Whole
 
 class Config(RunConfig):
     run: InputPath | None = None
-    """The training run. `null`: the newest complete one."""
+    """The training run. `null`: the newest one made from this folder."""
     network: Whole | None = Field(None, ge=0)
     """The network whose principal components are drawn. `null`: the first."""
     categories: Annotated[Distinct[float], Field(min_length=2)] | None = None

@@ -9,13 +9,13 @@ import pandas as pd
 
 from percept.errors import InputError
 from percept.experiments.dynamics.config import Config
-from percept.experiments.train.stored import StoredRun
-from percept.networks.fitting import scaled_trials
+from percept.networks.placement import trial_arrays
+from percept.networks.run import TrainingRun
+from percept.networks.settings import NOTHING_IS_DRAWN
 from percept.runner.contract import Arrays, Plan
-from percept.runner.stored import load_run
 from percept_models.sctrnn import dynamics
-from percept_models.sctrnn.evaluation import Trials
 from percept_models.sctrnn.network import STEPS, Constants, Network
+from percept_models.sctrnn.regression import Trials
 
 VALUES_PER_PIECE = 30_000_000
 ENDS = [0, STEPS - 1]
@@ -44,10 +44,12 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Inputs:
-    training: StoredRun
+    training: TrainingRun
     conditions: list[str]
     categories: dynamics.Categories
     groups: list[Group]
+    cell: np.ndarray
+    """Of the sorted trials."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,7 @@ class StatesTask:
             "moments": np.zeros((units + 1, units + 1)),
             "extremes": np.array([np.inf, -np.inf]),
             "summed_distance": np.zeros((self.conditions, STEPS)),
+            "distance_by_cell": np.zeros((len(ENDS), len(self.network.initial_states))),
             "summed_scores": np.zeros((self.conditions * self.is_drawn, STEPS, 2)),
             "end_scores": np.zeros((len(self.trials.cell) * self.is_drawn, len(ENDS), 2), np.float32),
         }
@@ -98,17 +101,21 @@ class StatesTask:
         return dynamics.state_blocks(self.network, cell, stimulus, self.constants, random)
 
     def _measure(self, totals: dict[str, np.ndarray], piece: Piece) -> None:
-        first, steps = piece.rows.start, len(range(STEPS)[piece.steps])
-        states = np.empty((steps, len(self.network.bias), piece.rows.stop - first), np.float32)
+        first, steps = piece.rows.start, range(STEPS)[piece.steps]
+        states = np.empty((len(steps), len(self.network.bias), piece.rows.stop - first), np.float32)
         for rows, block in self._blocks(piece):
             states[..., rows] = block[:, piece.steps].transpose(1, 2, 0)
             totals["moments"] += dynamics.moments(block[:, piece.steps])
         low, high = totals["extremes"]
         totals["extremes"][:] = min(low, states.min()), max(high, states.max())
         for condition, category, start, stop in piece.groups:
-            if category >= 0:
-                own = states[..., start - first : stop - first]
-                totals["summed_distance"][condition, piece.steps] += dynamics.summed_distance(own)
+            if category < 0:
+                continue
+            own, cell = states[..., start - first : stop - first], self.trials.cell[start:stop]
+            totals["summed_distance"][condition, piece.steps] += dynamics.summed_distance(own)
+            for by_cell, step in zip(totals["distance_by_cell"], ENDS, strict=True):
+                if step in steps:
+                    by_cell += dynamics.distance_by_person(own[steps.index(step)], cell, len(by_cell))
 
     def _project(self, totals: dict[str, np.ndarray], piece: Piece) -> None:
         mean, weights, _ = dynamics.principal_components(totals["moments"])
@@ -138,40 +145,50 @@ def _groups(condition: np.ndarray, category: np.ndarray) -> list[Group]:
     return [Group(*row) for row in np.column_stack([keys, starts, starts + counts]).tolist()]
 
 
-def _drawn_network(config: Config, training: StoredRun) -> int:
-    if training.ensemble.units < 2:
-        raise InputError("The run's networks have one unit, and two principal components need at least two.")
-    return training.network_numbers(config.network)[0]
+def _categories(config: Config, trials: Trials, ranges: np.ndarray) -> dynamics.Categories:
+    """Those of all ranges, numbered through, so that no two trials of different ranges are ever compared."""
+    centres: list[float] = []
+    member, binned = np.full(len(trials.cell), -1), False
+    for number in np.unique(ranges[trials.cell]):
+        rows = ranges[trials.cell] == number
+        stimulus = np.asarray(trials.stimulus[rows], float)
+        chosen = config.categories
+        found = dynamics.nearest_categories(stimulus, chosen) if chosen else dynamics.find_categories(stimulus)
+        member[rows] = np.where(found.member >= 0, len(centres) + found.member, -1)
+        centres, binned = centres + found.centres.tolist(), binned or found.binned
+    return dynamics.Categories(np.array(centres), member, binned)
 
 
 def plan(config: Config) -> Plan[Config, Inputs]:
-    training = load_run(str(config.run), "train")
-    ensemble, rows, drawn = training.ensemble, training.study.trials, _drawn_network(config, training)
-    stimulus = rows.stimulus.to_numpy()
-    categories = (
-        dynamics.nearest_categories(stimulus, config.categories)
-        if config.categories
-        else dynamics.find_categories(stimulus)
-    )
-    of_cell, conditions = pd.factorize(training.study.cells.condition)
-    condition = of_cell[rows.cell]
+    training = TrainingRun.load(str(config.run), "train")
+    ensemble, cells, units = training.ensemble, training.study.cells, training.ensemble.model.units
+    if units < 2:
+        raise InputError("The run's networks have one unit, and two principal components need at least two.")
+    if not cells.comparable.any():
+        raise InputError("Every cell of the run is too small to compare.")
+    drawn, trials = training.network_numbers(config.network)[0], trial_arrays(training.study.trials)
+    trials = trials.take(cells.comparable.to_numpy()[trials.cell])
+    categories = _categories(config, trials, ensemble.placement.range)
+    conditions = list(training.indices.dropna(axis=1, how="all"))
+    condition = pd.Index(conditions).get_indexer(cells.condition)[trials.cell]
     order = np.lexsort((categories.member, condition))
     groups = _groups(condition[order], categories.member[order])
     if not any(group.category >= 0 and group.stop - group.start > 1 for group in groups):
         raise InputError(
             "No two trials of a condition share a stimulus category. Set `categories` to stimuli from "
-            f"{stimulus.min():g} to {stimulus.max():g}."
+            f"{trials.stimulus.min():g} to {trials.stimulus.max():g}."
         )
     draws = config.draws if config.sample else 1
-    trials, pieces = scaled_trials(rows.iloc[order], ensemble.scale), _pieces(groups, ensemble.units, draws)
-    shared = trials, ensemble.constants, pieces, len(conditions), config.seed, config.sample
+    placed, pieces = ensemble.placement.placed(trials.take(order)), _pieces(groups, units, draws)
+    shared = placed, ensemble.constants, pieces, len(conditions), config.seed, config.sample
     largest = max(piece.rows.stop - piece.rows.start for piece in pieces)
-    values = min(largest * STEPS * ensemble.units, max(VALUES_PER_PIECE, largest * ensemble.units))
+    values = min(largest * STEPS * units, max(VALUES_PER_PIECE, largest * units))
     return Plan(
         config.model_copy(update={"run": training.path, "network": drawn, "draws": draws}),
         [StatesTask(number, network, *shared, number == drawn) for number, network in ensemble.networks.items()],
-        Inputs(training, list(conditions), categories, groups),
-        task_bytes=50 * 2**20 + 12 * values + 32 * STEPS * largest,
+        Inputs(training, conditions, categories, groups, placed.cell),
+        task_bytes=50 * 2**20 + 12 * values + (32 * STEPS + 80 * units) * largest,
         files=training.analysed_files,
         notices=[training.notice],
+        unused={} if config.sample else dict.fromkeys(["draws", "seed"], NOTHING_IS_DRAWN),
     )

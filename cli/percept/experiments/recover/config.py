@@ -6,36 +6,35 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from percept.config.schema import Count, Distinct, Positive
-from percept.experiments.sweep_h.config import SweepConfig
+from percept.networks.settings import SweepConfig
 
 MOST_STUDIES = 100_000
 MOST_TRIALS_IN_A_STUDY = 1_000_000
 
 
 class Config(SweepConfig):
-    true_h: Distinct[Positive] = Field([0.4, 0.2, 0.1])
+    true_h: Distinct[Positive] = Field([0.4, 0.2, 0.1], title="True H_prior")
     """The values of H_prior to simulate. With 1, the power is the rate of false alarms."""
-    subjects: Distinct[Annotated[Count, Field(ge=2, le=2000)]] | None = None
+    subjects: Distinct[Annotated[Count, Field(ge=2, le=2000)]] | None = Field(None, title="Subjects")
     """Subjects per study, drawn with replacement; a list compares sizes. `null`: the run's own subjects."""
-    trials: Distinct[Annotated[Count, Field(ge=3, le=10_000)]] | None = None
+    trials: Distinct[Annotated[Count, Field(ge=3, le=10_000)]] | None = Field(None, title="Trials per cell")
     """Trials per cell, drawn with replacement; a list compares sizes. `null`: each subject's own trials."""
     paired: bool | None = None
-    """Whether the same subjects respond at both H; with `false`, two groups of `subjects` each. `null`: as in the
-    run, so `false` if its conditions share nobody."""
-    studies: Count = Field(500, le=MOST_STUDIES)
+    """Whether the same subjects respond at both H; with `false`, two groups of `subjects` each. `null`: `false` if
+    the run has groups, or if its conditions share nobody."""
+    studies: Count = Field(500, le=MOST_STUDIES, title="Simulated studies")
     """Simulated studies for each true H and size."""
-    resamples: Count = Field(1000, ge=100, le=100_000)
-    """Bootstrap resamples of the subjects in each study."""
 
     @property
     def swept(self) -> list[float]:
-        return sorted({1.0, *filter(math.isfinite, self.h_prior)})
+        """The values that a match uses, descending from 1."""
+        return sorted({1.0, *(h for h in self.h_prior if h < 1 and math.isfinite(h))}, reverse=True)
 
     @model_validator(mode="after")
     def _feasible(self) -> Self:
-        low, high = self.swept[0], self.swept[-1]
-        if outside := [h for h in self.true_h if not low <= h <= high]:
-            raise ValueError(f"`true_h` {outside[0]:g} lies outside the swept `h_prior`, {low:g} to {high:g}")
+        low = self.swept[-1]
+        if outside := [h for h in self.true_h if not low <= h <= 1 / low]:
+            raise ValueError(f"`true_h` {outside[0]:g} lies outside the swept range, {low:g} to {1 / low:g}")
         subjects, trials = self.subjects or [1], self.trials or [1]
         if self.studies * len(self.true_h) * len(subjects) * len(trials) > MOST_STUDIES:
             raise ValueError(f"`studies` over all true H and sizes come to more than the limit of {MOST_STUDIES:,}")

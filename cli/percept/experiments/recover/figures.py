@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def draw_recovery(power: pd.DataFrame, swept: list[float], figure: Figure) -> None:
+def draw_recovery(power: pd.DataFrame, lowest_h: float, studies: int, figure: Figure) -> None:
     from matplotlib.ticker import LogLocator
 
     estimates, detection = figure.subplots(1, 2, sharex=True)
@@ -28,11 +28,12 @@ def draw_recovery(power: pd.DataFrame, swept: list[float], figure: Figure) -> No
             colour(index),
         )
         estimates.vlines(
-            position, rows.estimates_low.fillna(swept[0]), rows.estimates_high.fillna(swept[-1]), color=ink
+            position, rows.estimates_low.fillna(lowest_h), rows.estimates_high.fillna(1 / lowest_h), color=ink
         )
         estimates.plot(position, rows["median"], "o", color=ink, markersize=4)
         label = f"{subjects:,} subjects, {trials:,} trials"
-        detection.plot(position, rows.power, "o-", color=ink, markersize=4, label=label)
+        error = np.sqrt(rows.power * (1 - rows.power) / studies)
+        detection.errorbar(position, rows.power, error, fmt="o-", color=ink, markersize=4, label=label)
     detection.set(ylabel="Power", ylim=(0, 1.04))
     if np.ptp(np.log10(estimates.get_ylim())) < 3:
         estimates.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))

@@ -1,14 +1,13 @@
 """The report on simulated studies."""
 
 from functools import partial
-from typing import Any
 
-import pandas as pd
-
+from percept.experiments.recover.config import Config
 from percept.experiments.recover.figures import draw_recovery
-from percept.experiments.recover.wording import span
-from percept.experiments.train import wording
-from percept.report.content import Figure, Report, Table, number
+from percept.experiments.recover.summary import BEYOND, RecoverySummary
+from percept.networks import format1
+from percept.paradigms.magnitude.summary import data_methods
+from percept.report.content import Figure, Report, Table, number, span
 from percept.runner.stored import Run
 
 ONE_H = (
@@ -17,18 +16,18 @@ ONE_H = (
 )
 
 
-def _power_table(power: pd.DataFrame, studies: int) -> Table:
+def _power_table(summary: RecoverySummary, studies: int) -> Table:
     rows = [
         [
             f"{row.true_h:g}",
             f"{row.subjects:,}",
             f"{row.trials:,}",
-            f"{number(row.median, '.3g')} ({span(row.estimates_low, row.estimates_high)})",
-            span(row.median_low, row.median_high),
+            f"{number(row.median, '.3g')} ({span(row.estimates_low, row.estimates_high, '.3g', BEYOND)})",
+            row.typical_interval,
             f"{row.coverage:.2f}",
             f"{row.power:.2f}",
         ]
-        for row in power.itertuples()
+        for row in summary.designs
     ]
     header = ["true H", "subjects", "trials", "estimate (middle 95%)", "typical interval", "coverage", "power"]
     note = (
@@ -38,34 +37,39 @@ def _power_table(power: pd.DataFrame, studies: int) -> Table:
     return Table("Recovery of H_prior", header, rows, note)
 
 
-def _methods(config: Any, summary: dict[str, Any]) -> str:
+def _methods(config: Config, reference: str, is_format1: bool) -> str:
     subjects = "subjects drawn with replacement from" if config.subjects or not config.paired else "the subjects of"
     trials = "trials drawn with replacement from their own" if config.trials else "their own trials"
-    who = "once" if config.paired else "one group"
-    return (
-        f"{wording.networks_sentence(summary['training'])} For each true H and size we simulated {config.studies:,} "
-        f"studies (seed {config.seed}), with {subjects} the {summary['reference']} condition and {trials}, {who} at "
-        f"H_prior = 1 and {'once' if config.paired else 'another'} at the true H. "
-        "A response was the networks' mean reproduction plus Gaussian noise with "
-        "the cell's observed SD around its least-squares line. H was estimated without retraining, as the value at "
-        "which the networks' mean rise in regression index equals the simulated one, interpolated in log H over "
-        f"{len(config.swept)} values from {config.swept[0]:g} to {config.swept[-1]:g}. Its 95% interval came from "
-        f"{config.resamples:,} bootstrap resamples of subjects, with the reference fixed; an end beyond that range was "
-        f"left open. The typical interval is the median of each end. {wording.comparability(summary['training'])}"
-    )
+    first, second = ("once", "once") if config.paired else ("one group", "another")
+    test = "a paired t test" if config.paired else "Welch's t test"
+    interval = "came from a bootstrap" if is_format1 else f"held every H that {test} did not reject"
+    sentences = [
+        f"For each true H and size we simulated {config.studies:,} studies (seed {config.seed}), with {subjects} the "
+        f"{reference} condition and {trials}, {first} at H_prior = 1 and {second} at the true H. A response was the "
+        "networks' mean reproduction plus Gaussian noise with the cell's observed SD around its least-squares line. "
+        "H was estimated without retraining, as the value at which the networks' mean rise in regression index equals "
+        f"the simulated one, interpolated in log H down to {config.swept[-1]:g}. Its 95% interval {interval}; an end "
+        "beyond the sweep was left open. The typical interval is the median of each end."
+    ]
+    if max(config.true_h) > 1 and not is_format1:
+        sentences.append("For a true H above 1, the reference was simulated at its reciprocal and the other side at 1.")
+    return " ".join(sentences)
 
 
 def describe(run: Run) -> Report:
-    summary, config, power = run.summary, run.config, run.table("power")
+    summary, config = run.summary_as(RecoverySummary), run.config
+    training, cautions = summary.training, [*summary.training.cautions(), ONE_H]
+    if run.format == 1:
+        cautions.append(format1.OLD_METHODS)
     caption = (
         "Left: the median and the middle 95% of the estimates, with perfect recovery dashed. Right: the share of "
-        "studies that find a difference from H = 1. At most eight sizes are shown, set slightly apart."
+        "studies that find a difference from H = 1, with its standard error. At most eight sizes are shown."
     )
     return Report(
-        "Recovery of H in simulated studies" + ", from synthetic data" * summary["synthetic"],
-        [_power_table(power, config.studies)],
-        [Figure("recovery", caption, partial(draw_recovery, power, config.swept))],
-        [_methods(config, summary)],
-        [*wording.fit_cautions(summary["training"]), ONE_H, wording.comparability(summary["training"])],
-        wording.stamp(summary),
+        training.titled("Recovery of H in simulated studies"),
+        [_power_table(summary, config.studies)],
+        [Figure("recovery", caption, partial(draw_recovery, run.table("power"), config.swept[-1], config.studies))],
+        [data_methods(training.data), training.methods(), _methods(config, summary.reference, run.format == 1)],
+        cautions,
+        training.stamp,
     )

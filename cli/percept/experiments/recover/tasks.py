@@ -1,74 +1,129 @@
-"""One task gives one network's reproductions at every H. All studies are simulated from their mean."""
+"""One task simulates and analyses some studies of one true H and size."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 
 import numpy as np
-import pandas as pd
 
 from percept.errors import InputError
 from percept.experiments.recover.config import MOST_TRIALS_IN_A_STUDY, Config
-from percept.experiments.sweep_h.tasks import SweepTask, evaluation_for, reference_condition, resolved, sweep_bytes
-from percept.experiments.train.stored import StoredRun
-from percept.networks.fitting import scaled_trials
+from percept.networks.run import TrainingRun
+from percept.networks.sweeping import CellSweep, by_mean_index, placed_trials, resolved_noise
 from percept.runner.contract import Arrays, Plan
-from percept.runner.stored import load_run
+from percept_models.sctrnn.curves import KNOTS
+from percept_models.sctrnn.network import Network
+from percept_models.sctrnn.recovery import Population, StudySize, simulate_studies
+from percept_models.sctrnn.regression import Floats
+
+VALUES_PER_BLOCK = 2_000_000
+BLOCKS_PER_TASK = 16
+
+
+@dataclass(frozen=True)
+class Subjects:
+    """The reference cells. All tasks in a process share one of these, so its networks are run once."""
+
+    population: Population
+    networks: dict[int, Network]
+    sweep: CellSweep
+    h: list[float]
+    """The swept values, then any true H that is not among them."""
+
+    @cached_property
+    def curves(self) -> Floats:
+        """The networks' mean, as people by `h` by knots."""
+        h = np.array(self.h)
+        each = (self.sweep.curves(number, network, h, np.ones_like(h)) for number, network in self.networks.items())
+        return np.swapaxes(sum(each) / len(self.networks), 0, 1)
+
+
+@dataclass(frozen=True)
+class StudiesTask:
+    subjects: Subjects
+    swept: list[float]
+    true_h: float
+    size: StudySize
+    seed: int
+    replicates: range
+    block: int
+    """Studies that are drawn at once. A block is always drawn whole, so more studies leave the first unchanged."""
+    chunks: int = 1
+
+    def start(self) -> None:
+        return None
+
+    def advance(self, state: None, chunk: int) -> Arrays:
+        columns = [self.subjects.h.index(h) for h in (*self.swept, min(self.true_h, 1 / self.true_h))]
+        given = self.subjects.population, np.array(self.swept), self.subjects.curves[:, columns], self.true_h > 1
+        identity, blocks = (
+            [self.seed, *self.true_h.as_integer_ratio(), self.size.subjects or 0, self.size.trials or 0],
+            [],
+        )
+        for first in self.replicates[:: self.block]:
+            found = simulate_studies(*given, self.size, self.block, np.random.default_rng([*identity, first]))
+            blocks.append([found.h, found.low, found.high, found.difference.p < 0.05])
+        return dict(zip(("h", "low", "high", "differs"), np.hstack(blocks)[:, : len(self.replicates)], strict=True))
+
+    def finish(self, state: Arrays) -> Arrays:
+        return state
 
 
 @dataclass(frozen=True)
 class Inputs:
-    training: StoredRun
+    training: TrainingRun
     reference: str
-    trials: pd.DataFrame
-    """Those of the reference condition, sorted by cell."""
-    h: list[float]
-    """The swept values, then any true H that is not among them."""
+    population: Population
+    tasks: list[StudiesTask]
 
 
-@dataclass(frozen=True)
-class ReproductionTask(SweepTask):
-    def start(self) -> np.ndarray:
-        return np.zeros((len(self.h_prior), len(self.trials.cell)), np.float32)
-
-    def advance(self, state: np.ndarray, chunk: int) -> np.ndarray:
-        points, reproductions = self.reproductions(chunk)
-        filled = state.copy()
-        filled[points] = reproductions
-        return filled
-
-    def finish(self, state: np.ndarray) -> Arrays:
-        return {"reproduction": state}
-
-
-def _check_size(config: Config, reference: str, trials: pd.DataFrame) -> None:
-    own = trials.cell.nunique()
-    if trials.cell.value_counts().min() < 3:
-        raise InputError(f"A cell of {reference} has only two trials, which say nothing about its response noise.")
-    subjects = max(config.subjects or [own])
+def _check_size(config: Config, reference: str, population: Population) -> None:
+    subjects = max(config.subjects or [len(population.counts)])
     if subjects < 2:
         raise InputError(
             f"The {reference} condition has one subject, which gives no interval. Set `subjects` to the size of "
             "the study that you plan."
         )
-    if subjects * max(config.trials or [len(trials) // own]) > MOST_TRIALS_IN_A_STUDY:
+    if subjects * max(config.trials or [population.counts.mean()]) > MOST_TRIALS_IN_A_STUDY:
         raise InputError(f"`subjects` times `trials` is more than the limit of {MOST_TRIALS_IN_A_STUDY:,}.")
 
 
+def _subjects(config: Config, training: TrainingRun, reference: str) -> Subjects:
+    cells, (trials, knots) = training.study.cells, placed_trials(training)
+    chosen = np.flatnonzero((cells.condition == reference) & cells.comparable)
+    own = trials.take(np.isin(trials.cell, chosen))
+    own = own._replace(cell=np.searchsorted(chosen, own.cell)).take(np.argsort(own.cell, kind="stable"))
+    h = list(dict.fromkeys([*config.swept, *(min(each, 1 / each) for each in config.true_h)]))
+    sweep = CellSweep.of(training, config, chosen, knots[chosen])
+    return Subjects(Population.of(own, knots[chosen]), training.ensemble.networks, sweep, h)
+
+
 def plan(config: Config) -> Plan[Config, Inputs]:
-    training = load_run(str(config.run), "train")
-    reference, ensemble, rows = reference_condition(config, training), training.ensemble, training.study.trials
-    rows = rows[rows.condition == reference].sort_values("cell", kind="stable")
-    _check_size(config, reference, rows)
-    h, trials = list(dict.fromkeys(config.swept + config.true_h)), scaled_trials(rows, ensemble.scale)
-    evaluation = evaluation_for(config, trials)
-    cells = training.study.cells
-    is_between_subjects = cells.condition.nunique() > 1 and cells.subject.is_unique
+    training = TrainingRun.load(str(config.run), "train")
+    reference, cells = by_mean_index(training.indices, config.reference, "reference")[0], training.study.cells
+    subjects = _subjects(config, training, reference)
+    _check_size(config, reference, subjects.population)
+    is_between_subjects = training.study.group is not None or (
+        cells.condition.nunique() > 1 and cells.subject.is_unique
+    )
     paired = not is_between_subjects if config.paired is None else config.paired
-    shared = trials, ensemble.constants, np.array(h), np.ones(len(h)), config.seed, evaluation
+
+    tasks, most_values = [], VALUES_PER_BLOCK
+    for true_h, people, trials in product(config.true_h, config.subjects or [0], config.trials or [0]):
+        values = (
+            (people or len(subjects.population.counts)) * (1 if paired else 2) * KNOTS * (len(config.swept) + trials)
+        )
+        block, most_values = int(np.clip(VALUES_PER_BLOCK // values, 1, 250)), max(most_values, values)
+        size, count = StudySize(people or None, trials or None, paired), block * BLOCKS_PER_TASK
+        for first in range(0, config.studies, count):
+            replicates = range(config.studies)[first : first + count]
+            tasks.append(StudiesTask(subjects, config.swept, true_h, size, config.seed, replicates, block))
     return Plan(
-        resolved(config, training, evaluation).model_copy(update={"paired": paired}),
-        [ReproductionTask(number, network, *shared) for number, network in ensemble.networks.items()],
-        Inputs(training, reference, rows, h),
-        task_bytes=sweep_bytes(trials) + 8 * len(h) * len(rows),
+        config.model_copy(update={"run": training.path, "evaluation": resolved_noise(config), "paired": paired}),
+        tasks,
+        Inputs(training, reference, subjects.population, tasks),
+        task_bytes=50 * 2**20 + 24 * most_values,
         files=training.analysed_files,
         notices=[training.notice],
+        unused=config.unused_settings(),
     )

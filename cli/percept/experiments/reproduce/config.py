@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from percept.config.schema import Distinct, InputPath, RunConfig
-from percept.data.settings import TrialSettings
+from percept.paradigms.magnitude.settings import TrialSettings
 
 Model = Literal["sctrnn", "localization", "streaming"]
 

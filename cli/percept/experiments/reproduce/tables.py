@@ -6,6 +6,7 @@ from dataclasses import asdict
 import pandas as pd
 
 from percept.experiments.reproduce.config import Config
+from percept.networks.summary import TrainingSummary
 from percept.papers import daee2014 as localization
 from percept.papers import kashino2013 as streaming
 from percept.papers import tsfasman2022 as sctrnn
@@ -31,8 +32,14 @@ def tabulate(plan: Plan[Config, None], runs: Sequence[Run]) -> Results:
     counts = {verdict: int(table.verdict.eq(verdict).sum()) for verdict in VERDICTS}
     tally = ", ".join(f"{verdict}: {count}" for verdict, count in counts.items())
     columns = ["paper", "claim", "condition", "measured", "passed", "core"]
+    size = " from quick runs" if plan.config.quick else ""
+    data = (
+        f" The S-CTRNN's are judged on {parts['train'].summary_as(TrainingSummary).data.name}."
+        if "train" in parts
+        else ""
+    )
     return Results(
-        f"Verdicts on {len(table)} claims{' from quick runs' * plan.config.quick}. {tally.capitalize()}.",
+        f"Verdicts on {len(table)} claims{size}. {tally.capitalize()}.{data}",
         counts,
-        {"claims": table, "checks": pd.DataFrame(checks, columns=columns)},
+        {"claims": table, "checks": pd.DataFrame(checks, columns=columns), "paper_tests": sctrnn.own_tests(parts)},
     )

@@ -2,7 +2,7 @@ from percept.experiments import Experiment
 
 EXPERIMENT = Experiment(
     "sweep-h",
-    "Find the H that turns one condition's behaviour into another's.",
+    "Find the strength of prior, H, that matches a difference in central tendency.",
     source="run",
     builds_on="train",
 )

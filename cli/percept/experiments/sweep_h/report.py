@@ -1,140 +1,192 @@
 """The report of a sweep."""
 
-from typing import Any
+from functools import partial
 
-import numpy as np
 import pandas as pd
 
-from percept.experiments.sweep_h.figures import draw_fusion, draw_sweeps
-from percept.experiments.sweep_h.wording import MOST_TESTED, interval, percent
-from percept.experiments.train import wording
-from percept.report.content import Figure, Report, Table, counted
+from percept.experiments.sweep_h.config import Config
+from percept.experiments.sweep_h.figures import MOST_MATCHES, draw_fusion, draw_matches, draw_sweeps
+from percept.experiments.sweep_h.summary import NO_INTERVAL, OTHER_RANGE, OUTSIDE, MatchRow, SweepSummary
+from percept.networks import format1
+from percept.networks.summary import noise_phrase
+from percept.paradigms.magnitude.summary import data_methods
+from percept.report.content import Figure, Report, Table, number, with_interval
+from percept.report.plots import palette, panel_inches
+from percept.report.tests import SAME_PEOPLE
 from percept.runner.stored import Run
 
 COARSE_STEP = 2.01
 """Between swept values further apart than this factor, the curve's bend can move a match by several percent."""
+NO_MATCH = {
+    NO_INTERVAL: "There is no interval where a side has only one subject.",
+    OUTSIDE: "A difference that no swept H reaches has no match; nothing is extrapolated.",
+    OTHER_RANGE: "Between ranges of stimuli the regression index differs even with no change of prior, so H is not "
+    "matched across them. To compare them, fit observer models with `percept fit`.",
+}
+TESTS = {"paired": "paired for shared subjects", "independent": "Welch's for separate subjects"}
 
 
-def _difference(row: Any) -> str:
-    ends = "" if pd.isna(row.difference_low) else f" ({row.difference_low:.3f} to {row.difference_high:.3f})"
-    return f"{row.difference:.3f}{ends}"
+def _match_table(rows: list[MatchRow], parameter: str) -> Table:
+    cells = [
+        [
+            row.name,
+            row.reference,
+            f"{row.n} paired" if row.design == "paired" else f"{row.n} and {row.n_reference}" if row.n else "",
+            with_interval(row.difference, row.difference_low, row.difference_high),
+            number(row.p, ".2g", ""),
+            f"no match: {row.status}" if row.h is None else f"{row.h:.3g}{'' if row.reliable else ' (unreliable)'}",
+            f"{row.interval} ({row.percent})" if row.interval != "none" else "",
+            row.swept or "",
+        ]
+        for row in rows
+    ]
+    header = ["", "against", "subjects", "difference in index", "p", f"H_{parameter}", "interval", "swept"]
+    note = SAME_PEOPLE if any(row.design == "paired" for row in rows) else ""
+    return Table(f"The H_{parameter} that matches each difference", header, cells, note, parameter == "prior")
 
 
-def _match_table(matches: pd.DataFrame, summary: dict[str, Any]) -> Table:
+def _response_table(summary: SweepSummary) -> Table:
     rows = [
         [
-            row.condition,
-            _difference(row),
-            f"H_{row.parameter}",
-            "no match" if pd.isna(row.h) else f"{row.h:.3g}" + ("" if row.reliable else " (unreliable)"),
-            interval(row),
+            row.name,
+            f"{row.reference}, by {row.swept}" if row.is_reversed else f"{row.group or row.condition}, by {row.swept}",
+            *(number(value, ".4g") for value in (row.target_mean, row.mean_at_one, row.mean_at_match)),
+            *(number(value, ".3g") for value in (row.rmse_at_one, row.rmse_at_match)),
+            number(row.power_law_difference, missing="not defined"),
         ]
-        for row in matches.itertuples()
+        for row in summary.prior_matches
+        if row.rmse_at_match is not None
     ]
-    header = [
-        "condition",
-        "observed difference",
-        "parameter",
-        "match",
-        f"{percent(summary['level'])} interval",
-    ]
-    return Table(f"Matching each condition's difference from {summary['reference']}", header, rows)
-
-
-def _test_table(tests: pd.DataFrame, matches: pd.DataFrame) -> Table:
-    """Each match's nearest swept H. Without a match, the H whose rise comes closest."""
-    rows = []
-    for (parameter, condition), own in tests.groupby(["parameter", "condition"], sort=False):
-        matched = matches.h[(matches.parameter == parameter) & (matches.condition == condition)].item()
-        away = own.effect.fillna(0) if pd.isna(matched) else np.log(own.h / matched)
-        row = own.loc[away.abs().idxmin()]
-        rows.append([str(condition), f"H_{parameter} {row.h:.3g}", str(row.n), *wording.outcome_cells(row)])
+    header = ["match", "predicted", "their mean", "at H = 1", "at the match", "RMSE at 1", "at the match", "power law"]
     note = (
-        "A large p does not show that an H fits, least of all one that was chosen to fit: read the match's interval. "
-        f"tables/tests.csv has every swept H, for the first {MOST_TESTED} conditions. {wording.REPLICATES}"
+        "A match is of the slope alone, and need not bring the responses closer. The last column is the difference in "
+        "index that one power law gives from the two sides' stimuli, with no prior."
     )
-    title = "The networks' rise minus the observed difference, at the nearest swept H"
-    return Table(title, ["condition", "at", "subjects", *wording.OUTCOME_HEADER], rows, note, in_terminal=False)
+    return Table(summary.training.data.with_unit("Responses at each match"), header, rows, note)
 
 
-def _design_cautions(matches: pd.DataFrame, sweep: pd.DataFrame, human: pd.DataFrame, reference: str) -> list[str]:
-    cautions, people = [], {name: set(rows.subject) for name, rows in human.groupby("condition", sort=False)}
-    base = people[reference]
-    if partly := [str(name) for name, own in people.items() if own & base and own != base]:
+def _match_cautions(row: MatchRow, swept: pd.Series) -> list[str]:
+    if row.h is None:
+        return []
+    cautions, at = [], 1 / row.h if row.is_reversed else row.h
+    if row.is_reversed:
         cautions.append(
-            f"Only some subjects are in both {reference} and {', '.join(partly[:5])}. The match compares the means of "
-            "everybody; the tests use those in both, and can disagree with it if the others are unlike them."
+            f"{row.name} has less central tendency than {row.reference}, so its own cells were swept, to H_prior "
+            f"{at:.3g}. The reciprocal, {row.h:.3g}, labels that match, and is not a value to pass to `predict`."
         )
-    for row in matches.dropna(subset="h").itertuples():
-        swept = sweep.h[sweep.parameter == row.parameter]
-        below, above = swept[swept <= row.h].max(), swept[swept >= row.h].min()
-        if above > COARSE_STEP * below:
-            cautions.append(
-                f"The match of {row.condition} is rough: it is interpolated between H_{row.parameter} {below:g} and "
-                f"{above:g}. Add values between them to `h_{row.parameter}`."
-            )
+    if row.difference and (row.power_law_difference or 0) / row.difference >= 0.5:
+        cautions.append(
+            f"The match of {row.name} is unreliable: the stimuli alone give half of its difference or more."
+        )
+    below, above = swept[swept <= at].max(), swept[swept >= at].min()
+    if above > COARSE_STEP * below:
+        cautions.append(
+            f"The match of {row.name} is rough: it is interpolated between H_prior {below:g} and {above:g}. Add values "
+            "between them to `h_prior`."
+        )
     return cautions
 
 
-def _cautions(matches: pd.DataFrame, summary: dict[str, Any]) -> list[str]:
-    cautions = wording.fit_cautions(summary["training"])
-    if summary["reference_chosen"] and len(matches):
-        widened = f", so the intervals are widened to {percent(summary['level'])} to allow for that choice"
+def _cautions(config: Config, summary: SweepSummary, sweep: pd.DataFrame, human: pd.DataFrame) -> list[str]:
+    cautions, rows = summary.training.cautions(), summary.prior_matches
+    for key, own in (
+        ("reference", [r for r in rows if not r.group]),
+        ("reference_group", [r for r in rows if r.group]),
+    ):
+        if own and getattr(config, key) is None:
+            widened = f", and the {own[0].percent} intervals and p allow for that" if own[0].level > 0.951 else ""
+            cautions.append(
+                f"The {key.replace('_', ' ')} was chosen from the data, as the one with the lowest regression "
+                f"index{widened}. Set `{key}` if you fixed it in advance."
+            )
+    sizes = (human[human.comparable] if "comparable" in human else human).condition.value_counts()
+    if partly := [
+        r.name for r in rows if r.n and not r.group and (r.n, r.n_reference) != (sizes[r.name], sizes[r.reference])
+    ]:
         cautions.append(
-            f"The reference, {summary['reference']}, was chosen from the data as the condition with the lowest "
-            f"regression index{widened * (summary['level'] > 0.951)}. Set `reference` if you fixed it in advance."
+            f"Only some subjects are in both {', '.join(partly[:5])} and the reference, or have the same stimuli in "
+            "both. The table says how many were used."
         )
-    if matches.difference_low.isna().any():
-        cautions.append("There is no interval where a condition has only one subject.")
-    if matches.h.isna().any():
-        cautions.append("A difference that no swept H reaches has no match; nothing is extrapolated.")
-    ratio = "Only the ratio of the two H matters: the index cannot tell a stronger prior from a weaker sensor."
-    return [*cautions, ratio, wording.comparability(summary["training"])]
-
-
-def _methods(config: Any, summary: dict[str, Any], sweep: pd.DataFrame) -> list[str]:
-    h = {name: rows.unique() for name, rows in sweep.groupby("parameter").h}
-    ranges = [f"{len(values)} values of H_{name} from {min(values):g} to {max(values):g}" for name, values in h.items()]
-    noise = f"the same {counted(config.evaluation.draws, 'draw')} of the posterior noise at every H"
+    cautions += [text for status, text in NO_MATCH.items() if any(row.status == status for row in rows)]
+    cautions += [caution for row in rows[:20] for caution in _match_cautions(row, sweep.h[sweep.parameter == "prior"])]
     return [
-        f"{wording.networks_sentence(summary['training'])} We ran the trials of the {summary['reference']} condition "
-        f"at {' and at '.join(ranges)}, with {noise if config.evaluation.sample else 'no posterior sampling'} "
-        f"(seed {config.seed}). A match is the H at which the mean rise in regression index over its value at H = 1 "
-        "equals the observed mean difference from the reference, interpolated in log H. Intervals are "
-        f"{percent(summary['level'])} percentile intervals from {config.resamples:,} bootstrap resamples of subjects, "
-        "drawn within groups where conditions share none, and stretched by Student's t where a condition has fewer "
-        f"than 20 or the level is above 95%. "
-        f"{wording.comparability(summary['training'])} A match describes the group mean, not each subject.",
-        f"{wording.MIXED_MODELS} The fixed effect was the source (networks or observed), with crossed random "
-        "intercepts for subject and network; the observed differences count as one more network. Effects average the "
-        "networks first, and their intervals are over the subjects who took part in both conditions.",
+        *cautions,
+        "Only the ratio of the two H matters: the index cannot tell a stronger prior from a weaker sensor.",
     ]
 
 
-def describe(run: Run) -> Report:
-    summary, matches, sweep = run.summary, run.table("matches"), run.table("sweep")
-    human = run.table("human")
-    conditions = list(human.condition.unique())
-    sweeps = Figure(
-        "sweeps",
-        f"The rise in regression index of the {summary['reference']} cells as H changes: the mean over networks and "
-        "subjects, with the middle 80% of subjects in grey. Dashed lines are the observed differences of the other "
-        "conditions (the first eight); dots and bars mark the matching H and its interval.",
-        lambda figure: draw_sweeps(sweep, matches, conditions, figure),
-    )
-    fusion = Figure(
-        "fusion",
+def _methods(config: Config, summary: SweepSummary, sweep: pd.DataFrame, is_format1: bool) -> str:
+    h = {name: rows.unique() for name, rows in sweep.groupby("parameter").h}
+    ranges = [f"{len(values)} values of H_{name} from {min(values):g} to {max(values):g}" for name, values in h.items()]
+    noise, rows = noise_phrase(config.evaluation.draws, config.evaluation.sample), summary.prior_matches
+    sentences = [f"We ran the reference's cells at {' and at '.join(ranges)}, with {noise} (seed {config.seed})."]
+    if not is_format1:
+        sentences.append("The networks were run at up to 11 stimuli of each range, and interpolated to the trials.")
+    if any(row.swept for row in rows):
+        sentences.append(
+            "A match is the H at which the mean rise in regression index over its value at H = 1 equals the observed "
+            "mean difference from the reference, interpolated in log H. It describes the group mean, not each subject, "
+            "and is comparable only between fits with the same sensor variance and placement of the stimuli."
+        )
+    if is_format1:
+        sentences.append("Intervals came from a percentile bootstrap over subjects.")
+    elif tests := [text for design, text in TESTS.items() if any(r.design == design and r.p is not None for r in rows)]:
+        sentences.append(
+            f"Its interval holds every H at which a t test over subjects ({', '.join(tests)}) cannot tell the observed "
+            "difference from the rise, averaged over networks."
+        )
+        if any(row.level > 0.951 for row in rows):
+            sentences.append("Intervals and p are Bonferroni-corrected for choosing the reference from the data.")
+    if any(row.is_reversed or (row.difference_low or 0) < 0 for row in rows) and not is_format1:
+        sentences.append(
+            "Values above 1 are reciprocals of the H that takes the other side's index to the reference's."
+        )
+    return " ".join(sentences)
+
+
+def _figures(run: Run, summary: SweepSummary, sweep: pd.DataFrame, human: pd.DataFrame) -> list[Figure]:
+    colours, reference = palette(summary.training.conditions or human.condition), summary.reference
+    own = sweep[sweep.condition == reference] if "condition" in sweep else sweep
+    forward = [row for row in summary.matches if not row.group and row.swept == row.reference == reference]
+    figures = [
+        Figure(
+            "sweeps",
+            f"The rise in regression index of the {reference} cells as H changes: the mean over networks and subjects, "
+            "with the middle 80% of subjects shaded. Dashed lines are the observed differences of conditions with "
+            "more central tendency; dots and bars mark the matching H and its interval.",
+            partial(draw_sweeps, own, reference, forward, colours),
+        )
+    ]
+    if run.format > 1 and (tested := [row for row in summary.prior_matches if row.swept][:MOST_MATCHES]):
+        caption = (
+            "The networks' difference in regression index minus the observed one, with its interval over subjects. The "
+            "match (dot) is where it is zero, and the match's interval (bar) where the band holds zero."
+        )
+        draw = partial(draw_matches, run.table("tests"), tested, colours)
+        figures.append(Figure("matches", caption, draw, panel_inches(len(tested), 2.9)))
+    fusion = (
         "What H does in one step, as in the paper's appendix: a sensed value of 1 with variance 0.001 is fused with a "
         "prior of mean 0.5 and variance 0.01. Lowering H_prior or raising H_sensor pulls the result toward the prior, "
-        "and the curves mirror each other because only the ratio matters.",
-        draw_fusion,
-        (4.7, 2.6),
+        "and the curves mirror each other because only the ratio matters."
     )
+    return [*figures, Figure("fusion", fusion, draw_fusion, (4.7, 2.6))]
+
+
+def describe(run: Run) -> Report:
+    summary, sweep, human = run.summary_as(SweepSummary), run.table("sweep"), run.table("human")
+    training, cautions = summary.training, _cautions(run.config, summary, sweep, human)
+    tables = [
+        _match_table([row for row in summary.matches if row.parameter == name], name) for name in ("prior", "sensor")
+    ]
+    tables.append(_response_table(summary))
+    if run.format == 1:
+        tables += format1.stored_tests(run)
+        cautions.append(format1.OLD_METHODS)
     return Report(
-        "The H that matches each condition" + ", on synthetic data" * summary["synthetic"],
-        [_match_table(matches, summary), _test_table(run.table("tests"), matches)] if len(matches) else [],
-        [sweeps, fusion],
-        _methods(run.config, summary, sweep),
-        [*_design_cautions(matches, sweep, human, summary["reference"]), *_cautions(matches, summary)],
-        wording.stamp(summary),
+        training.titled("Matching H"),
+        [table for table in tables if table.rows],
+        _figures(run, summary, sweep, human),
+        [data_methods(training.data), training.methods(), _methods(run.config, summary, sweep, run.format == 1)],
+        cautions,
+        training.stamp,
     )

@@ -1,68 +1,66 @@
 """Trained networks as tables, and how well they fit."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from percept.errors import RunError
-from percept.experiments.train.comparisons import contrast_tests
-from percept.experiments.train.config import Config, FitConfig
+from percept.experiments.train.config import Config
 from percept.experiments.train.tasks import Inputs
-from percept.networks.ensemble import Ensemble, cell_labels, unstack
+from percept.networks.ensemble import unstack
+from percept.networks.placement import trial_arrays
+from percept.networks.summary import CELLS_TO_JUDGE_R, POOR_R, POOR_RMSE, StimulusRange, TrainingSummary
+from percept.paradigms.comparisons import design_tests
 from percept.paradigms.magnitude.study import Study
-from percept.report.content import counted, number
+from percept.report.content import counted
 from percept.runner.contract import Arrays, Plan, Results
-from percept_models.sctrnn.regression import regression_index
-
-POOR_RMSE = 0.1
-POOR_R = 0.9
-CELLS_TO_JUDGE_R = 10
+from percept_models.sctrnn.ranges import Placement
+from percept_models.sctrnn.regression import Floats, regression_index
 
 
-def agreement(human: np.ndarray, model: np.ndarray) -> dict[str, Any]:
+def _agreement(human: Floats, model: Floats) -> dict[str, float]:
     has_correlation = len(human) > 2 and human.std() > 1e-9 and model.std() > 1e-9
-    return {
-        "r": float(np.corrcoef(human, model)[0, 1]) if has_correlation else None,
-        "rmse": float(np.sqrt(np.mean((model - human) ** 2))),
-    }
+    r = np.corrcoef(human, model)[0, 1] if has_correlation else np.nan
+    return {"r": r, "rmse": np.sqrt(np.mean((model - human) ** 2))}
 
 
-def _is_poor(fit: dict[str, Any], cells: int) -> bool:
-    return fit["rmse"] > POOR_RMSE or (cells >= CELLS_TO_JUDGE_R and fit["r"] is not None and fit["r"] < POOR_R)
+def _ranges(study: Study, placement: Placement) -> list[StimulusRange]:
+    ranges = []
+    for _, rows in study.trials.groupby(placement.range[study.trials.cell]):
+        cell, ends = rows.cell.iloc[0], (rows.stimulus.min(), rows.stimulus.max())
+        conditions = sorted(rows.condition.unique())
+        ranges.append(StimulusRange(conditions, *ends, placement.origin[cell], placement.scale[cell]))
+    return ranges
 
 
-def describe_data(config: FitConfig, study: Study) -> dict[str, Any]:
-    trials, cells = study.trials, study.cells
-    return {
-        "source": str(config.data.path or "the built-in synthetic study"),
-        "trials": len(trials),
-        "subjects": cells.subject.nunique(),
-        "conditions": cells.condition.nunique(),
-        "cells": len(cells),
-        "dropped": dict(study.dropped),
-        "stimulus_range": [trials.stimulus.min(), trials.stimulus.max()],
-    }
+def _index_table(cells: pd.DataFrame, numbers: list[int], model: Floats) -> pd.DataFrame:
+    sources = [cells.assign(source="human", network=None)]
+    sources += [
+        cells.assign(source="model", network=number, regression_index=indices)
+        for number, indices in zip(numbers, model, strict=True)
+    ]
+    columns = ["source", "network", "subject", "condition", "regression_index", "comparable"]
+    return pd.concat(sources, ignore_index=True).astype({"network": "Int64"})[columns]
 
 
-def _finding(summary: dict[str, Any]) -> str:
-    data = summary["data"]
-    whose = "the synthetic study's" if summary["synthetic"] else "the human"
-    quality = "fit {} regression indices poorly" if summary["poor_fit"] else "reproduced {} regression indices"
-    kind = "published network" if summary["recipe"] == "published" else "network"
-    correlation = "" if summary["r"] is None else f"r = {summary['r']:.3f} and "
+def _finding(summary: TrainingSummary) -> str:
+    data = summary.data
+    kind = "published network" if summary.recipe == "published" else "network"
+    indices = f"the regression indices of {data.name}"
+    quality = f"fit {indices} poorly" if summary.poor_fit else f"reproduced {indices}"
+    correlation = "" if summary.r is None else f"r = {summary.r:.3f} and "
+    cells = counted(data.cells - data.small_cells or data.cells, "cell")
     return (
-        f"{counted(summary['networks'], kind)} {quality.format(whose)}, with {correlation}"
-        f"RMSE = {number(summary['rmse'])} over {counted(data['cells'], 'cell')} "
-        f"({counted(data['subjects'], 'subject')}, {counted(data['conditions'], 'condition')}, "
-        f"{counted(data['trials'], 'trial')})."
+        f"{counted(summary.networks, kind)} {quality}, with {correlation}RMSE = {summary.rmse:.3f} over {cells} "
+        f"({counted(data.subjects, 'subject')}, {counted(data.conditions, 'condition')}, "
+        f"{counted(data.trials, 'trial')})."
     )
 
 
 def tabulate(plan: Plan[Config, Inputs], results: Sequence[Arrays]) -> Results:
-    config, inputs = plan.config, plan.inputs
-    trials, cells = inputs.study.trials, inputs.study.cells[["subject", "condition"]]
+    config, study, placement = plan.config, plan.inputs.study, plan.inputs.ensemble.placement
     every = {name: np.concatenate([result[name] for result in results]) for name in results[0]}
     diverged = every["diverged"] | ~np.isfinite(every["nll"])
     if diverged.all():
@@ -71,52 +69,48 @@ def tabulate(plan: Plan[Config, Inputs], results: Sequence[Arrays]) -> Results:
             f"{getattr(config, config.recipe).rate}, and check the data for wild values with `percept inspect`."
         )
     kept = {name: values[~diverged] for name, values in every.items()}
-    numbers = kept["network"].tolist()
-    reproductions = kept["reproduction"].astype(float) * inputs.scale
-    human = inputs.study.cells.regression_index.to_numpy()
-    model = [regression_index(trials.cell.to_numpy(), trials.stimulus.to_numpy(), each) for each in reproductions]
-    indices = pd.concat(
-        [cells.assign(source="human", network=None, regression_index=human)]
-        + [
-            cells.assign(source="model", network=n, regression_index=each)
-            for n, each in zip(numbers, model, strict=True)
-        ],
-        ignore_index=True,
-    ).astype({"network": "Int64"})
-    fits = pd.DataFrame([agreement(human, each) for each in model], dtype=float).assign(
-        network=numbers, nll=kept["nll"]
+    numbers, trials, cells = kept["network"].tolist(), trial_arrays(study.trials), study.cells
+    ensemble = replace(plan.inputs.ensemble, networks=dict(zip(numbers, unstack(kept), strict=True)))
+
+    reproductions = placement.outward(trials.cell, kept["reproduction"].astype(float))
+    human = cells.regression_index.to_numpy()
+    model = np.array([regression_index(trials.cell, trials.stimulus, each) for each in reproductions])
+    observed = study.by_subject(human)
+    judged = cells.comparable.to_numpy() | ~cells.comparable.any()
+    fits = pd.DataFrame([_agreement(human[judged], each[judged]) for each in model])
+    fits = fits.assign(network=numbers, nll=kept["nll"])
+    r, rmse, nll = map(float, fits[["r", "rmse", "nll"]].mean())
+    summary = TrainingSummary(
+        r=None if np.isnan(r) else r,
+        rmse=rmse,
+        nll=nll,
+        synthetic=study.provenance.synthetic,
+        recipe=ensemble.recipe,
+        readout=ensemble.readout,
+        networks=len(numbers),
+        diverged=every["network"][diverged].tolist(),
+        poor_fit=rmse > POOR_RMSE or bool(judged.sum() >= CELLS_TO_JUDGE_R and r < POOR_R),
+        **dict(ensemble.model),
+        conditions=list(observed),
+        ranges=_ranges(study, placement),
+        beyond_scale=int((np.abs(placement.placed(trials).response - 0.5) > 0.5).sum()),
+        data=study.describe(),
     )
-    networks = pd.DataFrame({"network": every["network"], "diverged": diverged}).merge(fits, how="left")
+
     loss = {
         "network": np.repeat(numbers, kept["step"].shape[1]),
         "step": kept["step"].ravel(),
         "nll": kept["loss"].ravel(),
     }
-
-    headline = {name: None if fits[name].isna().all() else fits[name].mean() for name in ("r", "rmse", "nll")}
-    summary = headline | {
-        "synthetic": config.data.path is None,
-        "recipe": inputs.recipe,
-        "networks": len(numbers),
-        "diverged": every["network"][diverged].tolist(),
-        "poor_fit": _is_poor(headline, len(cells)),
-        "scale": inputs.scale,
-        "data": describe_data(config, inputs.study) | {"beyond_scale": int((trials.response > inputs.scale).sum())},
+    tables = {
+        "regression_index": _index_table(cells, numbers, model),
+        "networks": pd.DataFrame({"network": every["network"], "diverged": diverged}).merge(fits, how="left"),
+        "tests": design_tests(observed, study.group, study.covariates),
+        "misfit": design_tests(study.by_subject(model.mean(0) - human), study.group),
+        "loss": pd.DataFrame(loss),
+        **study.tables(),
     }
-    weights = dict(zip(numbers, unstack(kept), strict=True))
-    ensemble = Ensemble(weights, cell_labels(cells), inputs.scale, inputs.constants, inputs.recipe)
-    return Results(
-        _finding(summary),
-        headline,
-        {
-            "regression_index": indices[["source", "network", "subject", "condition", "regression_index"]],
-            "networks": networks,
-            "tests": contrast_tests(inputs.study.cells, np.array(model)),
-            "loss": pd.DataFrame(loss),
-            "trials": trials.drop(columns="cell")
-            .assign(model=reproductions.mean(0).astype(np.float32))
-            .reset_index(names="trial"),
-        },
-        summary,
-        {"networks": ensemble.to_arrays()},
-    )
+    tables["trials"] = tables["trials"].assign(model=reproductions.mean(0).astype(np.float32))
+    tables["cells"] = tables["cells"].assign(model=model.mean(0), range=placement.range)
+    headline = {"r": summary.r, "rmse": rmse, "nll": nll}
+    return Results(_finding(summary), headline, tables, summary, {"networks": ensemble.to_arrays()})
