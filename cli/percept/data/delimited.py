@@ -1,173 +1,177 @@
 """CSV, TSV and other text."""
 
-import codecs
-import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import mode
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
 from percept.data import limits
-from percept.data.header import HEAD_ROWS, Request, find_header, looks_numeric, usual_width
-from percept.data.source import Source, columns_of
+from percept.data.header import HEAD_ROWS, Request, Source, find_header, folded, looks_numeric, source_from
 from percept.data.wording import quoted
 from percept.errors import InputError
 from percept.report.content import counted
 
 # In order of preference: a comma may also be a decimal mark, and a space may be part of a label.
 _SEPARATORS = "\t;|, "
-_HEAD_LENGTH = 4 * limits.LINE_LENGTH
-csv.field_size_limit(max(csv.field_size_limit(), limits.BYTES))  # jsPsych keeps whole pages in a field
 
 
-def read_delimited(path: Path, name: str, request: Request) -> Source:
-    encoding = codecs.lookup(request.settings.encoding).name
-    encoding = "utf-8-sig" if encoding == "utf-8" else encoding
-    head, lines = _scan(path, name, encoding)
-    separator = _separator(head, request)
-    rows = list(_split(head, separator))
-    names, start = find_header(name, rows, request)
+def read_delimited(content: bytes, name: str, request: Request) -> Iterator[Source]:
+    lines = max(content.count(b"\n"), content.count(b"\r"))
+    limits.check(f"rows in {name}", lines - HEAD_ROWS, limits.ROWS)
+    for start in range(0, len(content) - limits.LINE_LENGTH, limits.LINE_LENGTH):
+        if all(content.find(end, start, start + limits.LINE_LENGTH) < 0 for end in (b"\n", b"\r")):
+            limits.check(f"bytes in a line of {name}", limits.LINE_LENGTH + 1, limits.LINE_LENGTH, "Is it a table?")
+    head = decoded(content[: 2 * limits.LINE_LENGTH], name, request, errors="replace")
+    separator, width = _dialect(re.split("\r\n?|\n", head, maxsplit=HEAD_ROWS)[:HEAD_ROWS], request)
+    request.budget.spend(name, lines, width)
+    grid = _parse(_unpadded(decoded(content, name, request), head, separator).encode(), name, separator, width)
+    names, start = find_header(name, grid, request)
+    body = grid.iloc[start:]
+    names = names[: grid.iloc[start - 1].count() if request.settings.header else width]
     if separator == " " and names[0] == "#":
         names = names[1:]
-    body = [row for row in rows[start:] if any(row)]
-    if request.settings.header and _has_row_names(body, names, separator, head[start:]):
+    elif request.settings.header and width == len(names) + 1 and _has_row_names(body, separator, head, names):
         names = ["", *names]
-    width = max(len(names), usual_width(body)[0])
-    request.budget.spend(name, lines - start, width)
-
-    # Arrow is ten times faster than `csv`, but is given only even rows of one line each, with no padded quotes.
-    columns = None
-    if not any(f'{separator} "' in line for line in head):
-        columns = _even_rows(path, encoding, separator, start, width)
-    if (
-        columns is None
-        or len(columns[0]) != lines - start
-        or any(value.as_py().strip() for column in columns[len(names) :] for value in column.unique())
-        or any("\n" in cell for row in rows[:start] for cell in row)
-    ):
-        with path.open(encoding=encoding) as text:
-            numbered = islice(enumerate(_split(text, separator), 1), start, None)
-            columns = columns_of(_evened(numbered, name, names, separator, request), len(names))
-    named = max(position for position, column in enumerate(names, 1) if column)
-    spilled = [row[named] for row in body if len(row) > named and row[named].strip()]
-    if separator == "," and spilled and all(map(str.isdigit, spilled)):
-        raise InputError(
-            f"{name} has digits in column {named + 1}, which has no name. If decimal commas have split its numbers, "
-            "save it with semicolons between the fields; if not, name that column."
-        )
-    return Source(name, names, columns[: len(names)], start + 1)
+    source = source_from(name, names, body, start + 1, request)
+    numbers = [at for at, column in enumerate(names) if folded(column) in map(folded, request.numbers.values())]
+    if len(grid) <= lines:
+        _refuse_open_quote(name, body, names, numbers, separator, request)
+    _check_widths(name, body, names, separator, request)
+    yield source
 
 
-def _scan(path: Path, name: str, encoding: str) -> tuple[list[str], int]:
-    """The first lines and the number of lines. All of the file is decoded, and none of it is kept."""
+def decoded(content: bytes, name: str, request: Request, errors: str = "strict") -> str:
     try:
-        with path.open(encoding=encoding) as text:
-            first, last, lines = "", "", 0
-            while block := text.read(limits.LINE_LENGTH):
-                if "\0" in block:
-                    raise UnicodeError
-                # Several times quicker than str.count.
-                ends = int(np.count_nonzero(np.frombuffer(block.encode(), np.uint8) == ord("\n")))
-                if not ends and len(block) == limits.LINE_LENGTH:
-                    limits.check(f"characters in a line of {name}", len(block) + 1, len(block), "Is it a table?")
-                if lines < HEAD_ROWS and len(first) < _HEAD_LENGTH:
-                    first += block
-                last, lines = block, lines + ends
-                limits.check(f"rows in {name}", lines - HEAD_ROWS, limits.ROWS)
+        text = content.decode(request.settings.encoding, errors).removeprefix("\ufeff")
     except UnicodeError:
+        text = "\0"
+    if "\0" in text:
         raise InputError(
-            f"{name} is not {encoding.removesuffix('-sig').upper()} text. Set data.encoding: Excel on Windows "
-            "writes cp1252 for CSV, and utf-16 for Unicode text."
-        ) from None
-    head = [line + "\n" for line in first.split("\n", HEAD_ROWS)[:HEAD_ROWS]]
-    return head, lines + (not last.endswith("\n"))
+            f"{name} is not {request.settings.encoding.upper()} text. If it is text, set data.encoding: Excel on "
+            "Windows writes cp1252 for CSV, and utf-16 for Unicode text. If not, export it as CSV."
+        )
+    return text
 
 
-def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+def _dialect(lines: list[str], request: Request) -> tuple[str, int]:
+    """The separator that reveals the wanted columns or else gives the most even rows, and the usual row's width."""
+    unquoted = [line for line in re.sub('"[^"]*"', "x", "\n".join(lines)).split("\n") if line.strip()] or [""]
+    merits = {}
+    for mark in [mark for mark in _SEPARATORS if any(mark in line for line in lines)] or [","]:
+        splitter = None if mark == " " else mark
+        widths = [max(len(line.split(splitter)), 1) for line in unquoted]
+        width, matches = mode(reversed(widths)), 0
+        for line in lines if request.settings.header and request.wanted else []:
+            if (matches := max(matches, request.matches(line.replace('"', "").split(splitter)))) == len(request.wanted):
+                break
+        if mark == " " and matches < len(request.wanted):
+            matches = 0  # A title's words are no columns.
+        merits[mark, width] = matches, round(widths.count(width) / len(widths), 1) if width > 1 else 0
+    return max(merits, key=merits.__getitem__)
+
+
+def _unpadded(text: str, head: str, separator: str) -> str:
+    """Arrow knows neither columns that are aligned with spaces, nor a space before an opening quote."""
     if separator == " ":
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        text = re.sub(r'("[^"\n]*")|( ) *', r"\1\2", text.replace("\t", " "))
+        return re.sub(r"(?m)^ | (?=\r?$)", "", text)
+    return re.sub(rf'("[^"]*")|(?<=[{separator}]) +(?=")', r"\1", text) if f'{separator} "' in head else text
 
 
-def _separator(head: Sequence[str], request: Request) -> str:
-    """The one that reveals the wanted columns, or else the one that gives the most even rows."""
-    sample = "".join(head)
-    candidates = [separator for separator in _SEPARATORS if separator in sample] or [","]
-    for separator in sorted(candidates, key=lambda mark: mark not in head[0]) * request.settings.header:
-        if any(request.matches(row) == len(request.wanted) for row in _split(head, separator)):
-            return separator
+def _parse(content: bytes, name: str, separator: str, width: int) -> pd.DataFrame:
+    """All rows as text, indexed by their number. Beyond the end of a short row is NaN."""
+    uneven: dict[int, dict[int, str]] = defaultdict(dict)
 
-    def merit(separator: str) -> tuple[int, float]:
-        rows = list(_split(head, separator))
-        width, share = usual_width(rows)
-        matches = max(map(request.matches, rows)) if request.settings.header and separator != " " else 0
-        return matches, round(share, 1) if width > 1 else 0
+    def put_aside(row: pyarrow.csv.InvalidRow) -> str:
+        uneven[row.actual_columns][row.number] = row.text
+        return "skip"
 
-    return max(candidates, key=merit)
+    def parse(rows: bytes, count: int) -> pd.DataFrame:
+        names = list(map(str, range(count)))
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(rows or b"\n"),
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=8 * limits.LINE_LENGTH, column_names=names),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=put_aside
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
+        ).to_pandas()
 
-
-def _has_row_names(body: Sequence[list[str]], names: Sequence[str], separator: str, lines: list[str]) -> bool:
-    """R's write.table starts each row with its name, and gives that column no place in the header."""
-    return (
-        any(row[-1].strip() for row in body)
-        and all(len(row) == len(names) + 1 for row in body[:-1] or body)
-        and len({row[0] for row in body}) == len(body)
-        # With commas, the extra field may be the second half of a decimal number.
-        and (lines[0].startswith('"') or (separator != "," and all(row[0].isdigit() for row in body)))
-    )
-
-
-def _even_rows(path: Path, encoding: str, separator: str, start: int, width: int) -> list | None:
-    names = [str(position) for position in range(width)]
     try:
-        with pa.OSFile(str(path)) as file:
-            return pyarrow.csv.read_csv(
-                file,
-                pyarrow.csv.ReadOptions(skip_rows=start, column_names=names, encoding=encoding.removesuffix("-sig")),
-                pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-            ).columns
+        grid = parse(content, width)
     except pa.ArrowInvalid:
-        return None
+        raise InputError(f'{name} opens a quote (") that it never closes. Close or remove it.') from None
+    aside = [number for rows in uneven.values() for number in rows]
+    grid.index = pd.RangeIndex(1, len(grid) + len(aside) + 1).difference(aside)
+    if not aside:
+        return grid
+    limits.check(f"columns in {name}", max(uneven), limits.COLUMNS)
+    limits.check(f"values (rows times columns) in {name}", max(uneven) * (len(grid) + len(aside)), limits.VALUES)
+    parts = [parse("\n".join(rows.values()).encode(), count).set_axis(list(rows)) for count, rows in uneven.items()]
+    return pd.concat([grid, *parts]).sort_index()
 
 
-def _evened(
-    rows: Iterable[tuple[int, list[str]]], name: str, names: Sequence[str], separator: str, request: Request
-) -> Iterator[list[str]]:
-    """Pad or trim each row to the header's width, where that loses and shifts nothing."""
-    width, short = len(names), []
+def _has_row_names(body: pd.DataFrame, separator: str, head: str, names: Sequence[str]) -> bool:
+    """R's write.table starts each row with its name, and gives that column no place in the header."""
+    first, last = (body.iloc[:HEAD_ROWS, at].fillna("") for at in (0, len(names)))
+    first = first[first != ""]
+    # With commas, the extra field may be the second half of a decimal number.
+    plausible = f'"{names[0]}"' in head or (separator != "," and first.str.isdigit().all())
+    return bool(plausible and first.is_unique and (last.str.strip() != "").any())
+
+
+def _refuse_open_quote(
+    name: str, body: pd.DataFrame, names: Sequence[str], numbers: Sequence[int], separator: str, request: Request
+) -> None:
+    """A cell of several lines is in order, unless its lines are rows of the table."""
+    spans_lines = np.any([body[column].str.contains("[\r\n]") for column in body], axis=0)
+    wanted = [at for at, column in enumerate(names) if request.matches([column])] if spans_lines.any() else []
+    labels = {at: set(body.iloc[:, at].str.strip().unique()) for at in wanted if at not in numbers}
+
+    def is_row(fields: list[str]) -> bool:
+        has_numbers = len(fields) >= max(wanted, default=0) + 1 and all(looks_numeric(fields[at]) for at in numbers)
+        return has_numbers and all(fields[at].strip() in known for at, known in labels.items())
+
+    for number, *cells in body[spans_lines].fillna("").itertuples():
+        lines = [line.split(separator) for line in separator.join(cells).splitlines()]
+        if numbers and sum(map(is_row, lines)) >= 2:
+            raise InputError(
+                f'{name}, row {number} opens a quote (") that swallows the rows after it. Close or remove it.'
+            )
+
+
+def _check_widths(name: str, body: pd.DataFrame, names: Sequence[str], separator: str, request: Request) -> None:
+    """Stop at a row whose fields may have shifted."""
     named = max(position for position, column in enumerate(names, 1) if column)
-    for number, row in rows:
-        if "\n" in "".join(row):
-            _refuse_open_quote(f"{name}, row {number}", row, separator, named)
-        if len(row) != width:
-            is_data = sum(map(looks_numeric, row)) >= len(request.numbers) - 1 and row[0][:1] != "#"
-            too_long = any(cell.strip() for cell in row[width:])
-            other_separator = len(row) == 1 and max(map(row[0].count, "\t;,")) >= named - 1
-            holds_numbers = other_separator and sum(map(looks_numeric, re.split("[\t;,]", row[0]))) >= 2
-            if holds_numbers or (is_data and (too_long or (separator == " " and len(row) < named))):
-                raise InputError(
-                    f"{name}, row {number} has {counted(len(row), 'field')} where {named} are expected: "
-                    f"{quoted(separator.join(row))}. Part the fields with {separator!r} throughout, put quotes "
-                    "around a value that holds it, and write NA for a missing one."
-                )
-            if is_data and len(row) < named:
-                short.append(number)
-            row = [" ".join(row)] if too_long else row[:width]
-            row += [""] * (width - len(row))
-        yield row
+    beyond = body.iloc[:, named:].fillna("").apply(lambda column: column.str.strip())
+    too_long = (beyond.iloc[:, len(names) - named :] != "").any(axis=1)
+    short = []
+    for number, *cells in body[too_long | body.iloc[:, named - 1].isna()].itertuples():
+        row = [cell for cell in cells if isinstance(cell, str)]
+        others = re.split("[\t;,]", row[0]) if len(row) == 1 else []
+        other_separator = len(others) >= named and sum(map(looks_numeric, others)) >= 2
+        is_data = sum(map(looks_numeric, row)) >= max(len(request.numbers) - 1, 1) and row[0][:1] != "#"
+        if other_separator or (is_data and (len(row) > named or (separator == " " and number < body.index[-1]))):
+            raise InputError(
+                f"{name}, row {number} has {counted(len(row), 'field')} where {named} are expected: "
+                f"{quoted(separator.join(row))}. Part the fields with {separator!r} throughout, put quotes "
+                "around a value that holds it, and write NA for a missing one."
+            )
+        if is_data:
+            short.append(number)
     if short:
         request.notices.append(
             f"{name} has {counted(len(short), 'row')} with fewer fields than its header (first: row "
             f"{short[0]}). Their last columns were taken to be empty."
         )
-
-
-def _refuse_open_quote(place: str, row: Sequence[str], separator: str, width: int) -> None:
-    for cell in row:
-        if "\n" in cell and cell.count(separator) >= (width - 1) * max(cell.count("\n") - 1, 1):
-            raise InputError(f'{place} opens a quote (") that swallows the rows after it. Close or remove it.')
+    spilled = [cell for cell in beyond.iloc[:HEAD_ROWS, :1].to_numpy().ravel() if cell]
+    if separator == "," and spilled and all(map(str.isdigit, spilled)):
+        raise InputError(
+            f"{name} has digits in column {named + 1}, which has no name. If decimal commas have split its numbers, "
+            "save it with semicolons between the fields; if not, name that column."
+        )

@@ -8,54 +8,86 @@ from percept.data import limits
 from percept.data.wording import listed
 from percept.errors import InputError
 
-TEXT = {".csv", ".tsv", ".txt", ".dat", ".tab"}
-WORKBOOK = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-PARQUET = {".parquet", ".pq"}
-_FOREIGN = {".json", ".mat", ".npy", ".npz", ".sav", ".rds", ".rdata", ".psydat", ".zip", ".gz", ".yaml"}
+_SUFFIXES = {
+    "text": ".csv .tsv .txt .dat .tab",
+    "workbook": ".xlsx .xlsm .xlsb .xls .ods",
+    "Parquet": ".parquet .pq",
+    "JSON": ".json .jsonl .ndjson",
+    "MATLAB": ".mat",
+}
+_EXPORTS = {
+    ".rda .rdata .rds": 'In R, export the trials with write.csv(trials, "trials.csv").',
+    ".sav .zsav .dta .sas7bdat .jasp .omv": "Export the trials as CSV from the program that saved them.",
+    ".edat .edat2 .edat3 .emrg2 .emrg3": "In E-DataAid, export the trials as tab-delimited text.",
+    ".psydat": "Use the CSV file that PsychoPy saved beside it.",
+    ".npy .npz .pkl .pickle .h5 .hdf5 .feather .arrow .db .sqlite .yaml .yml .xml": (
+        "In Python, load it into a data frame, and give that as `data` or export it with to_csv."
+    ),
+    ".zip .tar .tgz .bz2 .xz .7z .rar .zst": "Unpack it, or export the trials as CSV.",
+}
 
 
-def find_files(path: Path, notices: list[str]) -> list[Path]:
+def suffix_of(file: Path) -> str:
+    """That of the file inside, for a gzipped one."""
+    return Path(file.name.lower().removesuffix(".gz")).suffix
+
+
+def format_of(file: Path) -> str | None:
+    return next((name for name, suffixes in _SUFFIXES.items() if suffix_of(file) in suffixes.split()), None)
+
+
+def _refuse_foreign(files: list[Path]) -> None:
+    for suffixes, advice in _EXPORTS.items():
+        if foreign := [file for file in files if suffix_of(file) in suffixes.split()]:
+            raise InputError(f"{foreign[0].name} is in a format that percept does not read. {advice}")
+
+
+def find_files(path: Path, notices: list[str], besides: Path | None = None) -> list[Path]:
     if path.is_file():
         files = [path]
     elif path.is_dir():
-        files = _tables_among(path, "*", notices)
+        files = _tables_among(path, "*", notices, besides)
     elif path.exists():
         raise InputError(f"{path} is not an ordinary file. Save the data to a file first.")
     elif re.search(r"[*?\[]", str(path)):
         # The folder above the pattern is taken literally: its own name may hold brackets.
         folder = next(parent for parent in path.parents if parent.is_dir())
-        files = _tables_among(folder, str(path.relative_to(folder)), notices)
+        files = _tables_among(folder, str(path.relative_to(folder)), notices, besides)
     else:
         raise InputError(f"There is no file or folder {path}.")
     limits.check("bytes of data", sum(file.stat().st_size for file in files), limits.BYTES)
-    if files[0].suffix.lower() in _FOREIGN:
-        raise InputError(f"{files[0].name} is not a CSV, text, Excel or Parquet file. Export it as one.")
+    _refuse_foreign(files)
     return files
 
 
-def _tables_among(folder: Path, pattern: str, notices: list[str]) -> list[Path]:
+def _tables_among(folder: Path, pattern: str, notices: list[str], besides: Path | None) -> list[Path]:
     def is_visible(path: Path) -> bool:
-        return not any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts)
-
-    def is_table(path: Path) -> bool:
-        asked_for = path.suffix and pattern.endswith(path.suffix)
-        known = asked_for or path.suffix.lower() in TEXT | WORKBOOK | PARQUET
-        return bool(known) and not path.is_dir() and path.stat().st_size > 0
+        hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts)
+        return not hidden and path != besides
 
     try:
-        found = sorted(islice(filter(is_visible, folder.glob(pattern)), 10 * limits.FILES + 1))
+        found = sorted(set(islice(filter(is_visible, folder.glob(pattern)), 10 * limits.FILES + 1)))
     except ValueError:
         raise InputError(f"In {pattern}, ** must stand alone between slashes: raw/**/*.csv.") from None
     limits.check(f"entries in {folder}", len(found), 10 * limits.FILES)
-    tables = dict.fromkeys(filter(is_table, found))
+    filled = [path for path in found if not path.is_dir() and path.stat().st_size]
+    tables = (
+        [path for path in filled if path.suffix and pattern.endswith(path.suffix)]
+        # Beside other tables, a MATLAB or JSON file is usually a copy of one, or its description.
+        or [path for path in filled if format_of(path) in ("text", "workbook", "Parquet")]
+        or [path for path in filled if format_of(path) == "MATLAB"]
+        or [path for path in filled if format_of(path) == "JSON"]
+    )
+    tables = [path for path in tables if not (path.suffix == ".gz" and path.with_suffix("").is_file())] or tables
     limits.check("files", len(tables), limits.FILES, "Join them into fewer.")
     if not tables:
+        _refuse_foreign([path for path in filled if path.suffix not in (".yaml", ".yml")])
         hint = f" To search its subfolders, use {folder / '**' / '*.csv'}." if found else ""
-        raise InputError(f"No CSV, text, Excel or Parquet file matches {folder / pattern}.{hint}")
-    searched = {parent for table in tables for parent in table.parents}
-    if skipped := [path.name for path in found if path not in tables and path not in searched]:
-        notices.append(f"Skipped as a subfolder, an empty file or no table: {listed(skipped, 5)}.")
-    return list(tables)
+        raise InputError(f"No text, Excel, Parquet, MATLAB or JSON file matches {folder / pattern}.{hint}")
+    searched = {*tables, *(parent for table in tables for parent in table.parents)}
+    if skipped := [path.name for path in found if path not in searched]:
+        notices.append(f"Skipped as a subfolder, an empty file or another kind of file: {listed(skipped, 5)}.")
+    return tables
 
 
 def labels_in_name(file: Path, pattern: str | None) -> dict[str, str]:
@@ -69,7 +101,7 @@ def labels_in_name(file: Path, pattern: str | None) -> dict[str, str]:
         for position, piece in enumerate(pieces)
     )
     tail = Path(*file.parts[-1 - pattern.count("/") :])
-    for name in (tail.with_suffix("").as_posix(), tail.as_posix()):
+    for name in (re.sub(r"\.\w+(\.gz)?$", "", tail.as_posix()), tail.as_posix()):
         if match := re.fullmatch(expression, name):
             greedy = re.fullmatch(expression.replace("+?)", "+)"), name)
             # `{subject}_*` plainly ends at the first underscore; `{subject}_{condition}` has no plain reading.

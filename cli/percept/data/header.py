@@ -3,10 +3,13 @@
 import json
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import mode
 
+import pandas as pd
+
+from percept.data.column import spelled
 from percept.data.limits import Budget
 from percept.data.settings import TableSettings
 from percept.data.wording import listed, quoted
@@ -29,7 +32,11 @@ def folded(name: str) -> str:
 
 
 def looks_numeric(text: str) -> bool:
-    return bool(re.fullmatch(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?", text.strip()))
+    return bool(re.fullmatch(r"\[?[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?\]?", text.strip()))
+
+
+def head_of(grid: pd.DataFrame) -> Rows:
+    return [list(map(spelled, row)) for row in grid.head(HEAD_ROWS).to_numpy(object)]
 
 
 @dataclass(frozen=True)
@@ -37,42 +44,42 @@ class Request:
     """What is wanted from every file of a table, and what reading them has come to so far."""
 
     settings: TableSettings
-    labels: Mapping[str, Sequence[str]]
-    numbers: Mapping[str, str]
-    wanted: Sequence[str]
-    """The columns that a file itself must have."""
-    notices: list[str]
+    labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    numbers: Mapping[str, str] = field(default_factory=dict)
+    wanted: Mapping[str, str] = field(default_factory=dict)
+    """The columns that a file itself must have, each with the setting that names it."""
+    notices: list[str] = field(default_factory=list)
     budget: Budget = field(default_factory=Budget)
 
-    def matches(self, row: Sequence[str]) -> int:
+    def matches(self, row: Iterable[str]) -> int:
         names = set(map(folded, row))
         return sum(folded(name) in names for name in self.wanted)
 
 
-def usual_width(rows: Rows) -> tuple[int, float]:
-    """The commonest number of fields in a row, and the share of rows that have it."""
-    widths = Counter(len(row) for row in rows if any(row))
-    width, count = max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
-    return width, count / max(widths.total(), 1)
+@dataclass(frozen=True)
+class Source:
+    """One file, or one sheet."""
+
+    name: str
+    cells: pd.DataFrame
+    """By folded name."""
+    first_row: int
+    """The number that a spreadsheet shows beside the first row of data."""
+    sheet: str | None = None
 
 
-def find_header(name: str, rows: Rows, request: Request) -> tuple[list[str], int]:
-    """The names of the columns, and the number of rows before the data."""
-    if not any(map(any, rows)):
-        raise InputError(f"{name} is empty.")
-    if not request.settings.header:
-        return _positions(name, rows, request)
-    for at, row in enumerate(rows):
-        if request.matches(row) == len(request.wanted):
-            names = [tidy(cell) for cell in row]
-            _refuse_data_above(name, rows[:at], names, request)
-            return names, at + 1
-    raise _missing_columns(name, rows, request)
+class NoTable(InputError):
+    """A file lacks the wanted columns. Among many files, one with hardly any `rows` is a sitting that ended early."""
+
+    rows = 0
 
 
-def locate(name: str, names: Sequence[str], request: Request) -> dict[str, int]:
-    """The position of each wanted column. An exact name wins over one in another case."""
-    positions, keys = {}, [folded(column) for column in names]
+def source_from(name: str, names: Sequence[str], body: pd.DataFrame, first_row: int, request: Request) -> Source:
+    """Of columns whose names differ only in case, the one that is spelled as in the config is read."""
+    if request.matches(names) < len(request.wanted):
+        raise _missing_columns(name, names, body, request)
+    keys = [folded(column) for column in names]
+    positions = {key: at for at, key in enumerate(keys) if key}
     for wanted in request.wanted:
         similar = [at for at, key in enumerate(keys) if key == folded(wanted)]
         exact = [at for at in similar if names[at] == wanted] or similar
@@ -81,60 +88,83 @@ def locate(name: str, names: Sequence[str], request: Request) -> dict[str, int]:
             raise InputError(f"{name} has several columns named {quoted(wanted)} ({where}). Rename one.")
         if len(similar) > 1:
             request.notices.append(f"Of {listed(names[at] for at in similar)}, {quoted(wanted)} was read.")
-        positions[wanted] = exact[0]
-    return positions
+        positions[folded(wanted)] = exact[0]
+    return Source(name, body.iloc[:, list(positions.values())].set_axis(list(positions), axis=1), first_row)
+
+
+def find_header(name: str, grid: pd.DataFrame, request: Request) -> tuple[list[str], int]:
+    """The names of the columns, and the number of rows before the data."""
+    rows = head_of(grid)
+    filled = [sum(map(bool, map(str.strip, row))) for row in rows]
+    if not any(filled):
+        raise NoTable(f"{name} is empty.")
+    if not request.settings.header:
+        return _positions(name, rows, request)
+    at = next(
+        (at for at, row in enumerate(rows) if request.wanted and request.matches(row) == len(request.wanted)), None
+    )
+    if at is None:  # A title is narrower than the table, but so is a header that leaves R's row names unnamed.
+        narrowest = max(2, mode(filter(None, reversed(filled))) - 1)
+        at = max(range(len(rows)), key=lambda at: (request.matches(rows[at]), filled[at] >= narrowest, filled[at] > 0))
+    names = list(map(tidy, rows[at]))
+    numbers = [
+        position for position, column in enumerate(names) if folded(column) in map(folded, request.numbers.values())
+    ]
+    for number, row in enumerate(rows[:at], 1):
+        if numbers and all(looks_numeric(row[position]) for position in numbers):
+            raise InputError(f"{name}, row {number} looks like data, but the header is in row {at + 1}. Move it up.")
+    return names, at + 1
 
 
 def _positions(name: str, rows: Rows, request: Request) -> tuple[list[str], int]:
-    names = [str(position + 1) for position in range(usual_width(rows)[0])]
+    names = [str(position + 1) for position in range(len(rows[0]))]
     if unknown := [column for column in request.wanted if column not in names]:
         raise InputError(
             f"With data.header: false, give columns by position, from 1 to {len(names)} in {name}, "
             f"instead of {listed(unknown)}."
         )
     numbers = [int(column) - 1 for column in request.numbers.values() if column in request.wanted]
-    starts = (at for at, row in enumerate(rows) if any(n < len(row) and looks_numeric(row[n]) for n in numbers))
-    start = next(starts, 0)
+    start = next((at for at, row in enumerate(rows) if any(looks_numeric(row[n]) for n in numbers)), 0)
     if above := sum(map(any, rows[:start])):
         request.notices.append(f"Skipped {counted(above, 'row')} above the first number.")
     return names, start
 
 
-def _refuse_data_above(name: str, above: Rows, names: Sequence[str], request: Request) -> None:
-    numbers = {folded(column) for column in request.numbers.values()}
-    positions = [at for at, column in enumerate(names) if folded(column) in numbers]
-    for number, row in enumerate(above, 1):
-        if len(row) >= len(names) and positions and all(looks_numeric(row[at]) for at in positions):
-            raise InputError(
-                f"{name}, row {number} looks like data, but the header is in row {len(above) + 1}. "
-                "Move the header above the data."
-            )
-
-
-def _missing_columns(name: str, rows: Rows, request: Request) -> InputError:
-    filled = [[cell for cell in map(tidy, row) if cell] for row in rows]
-    width = usual_width(filled)[0]
-    names = max(filled, key=lambda row: (request.matches(row), len(row) >= width))
-    present = set(map(folded, names))
+def _missing_columns(name: str, names: Sequence[str], body: pd.DataFrame, request: Request) -> NoTable:
+    present, head = set(map(folded, names)), head_of(body)
     absent = [column for column in request.wanted if folded(column) not in present]
-    headless = sum(map(looks_numeric, names)) >= len(request.numbers)
-    mapping = {**request.labels, **{role: [column] for role, column in request.numbers.items()}}
+    numeric = [column for at, column in enumerate(names) if any(looks_numeric(row[at]) for row in head)]
+    headless = sum(map(looks_numeric, names)) >= max(len(request.numbers), 1) and not request.matches(names)
     if headless:
-        message = f"{name} seems to have no header. It starts with {listed(names, 12)}."
+        message = f"{name} seems to have no header. It starts with {listed(filter(None, names), 12)}."
     else:
-        message = f"{name} has no column {listed(absent)}. Its columns are {listed(names, 60)}."
-        if not any(column in absent for columns in mapping.values() for column in columns):
-            return InputError(f"{message} Correct data.keep.")
-    if request.settings.path and not request.settings.path.is_file():
-        message += " If this file is not data, leave it out with a glob in data.path."
-        message += " To take a label from the files' names, set data.file_name."
-    blank = "POSITION" if headless else "COLUMN"
-    lines = ["data:", f"  path: {json.dumps(str(request.settings.path), ensure_ascii=False)}"]
-    lines += ["  header: false  # positions count from 1"] * headless + ["  columns:"]
-    for role, columns in mapping.items():
-        if any(column in absent for column in columns):
-            value = blank + "  # or null if there is only one" * (role in request.labels)
+        message = f"{name} has no column {listed(absent)}. Its columns are {listed(filter(None, names), 60)}."
+    if not any(request.wanted[column] == "columns" for column in absent):
+        message += f" Correct data.{request.wanted[absent[0]]}."
+    else:
+        # jsPsych has a column `stimulus`, but keeps a page's HTML in it.
+        textual = [column for column in request.numbers.values() if folded(column) not in map(folded, numeric)]
+        unknown = {*absent, *(column for column in textual if head and column in request.wanted)}
+        message += _starter_config(request, unknown, headless)
+    error = NoTable(message)
+    error.rows = len(body) + headless
+    return error
+
+
+def _starter_config(request: Request, unknown: set[str], headless: bool) -> str:
+    path, blank = request.settings.path, "POSITION" if headless else "COLUMN"
+    lines = [f"\nStart from this config, and replace each {blank}:\n", "data:"]
+    if path and not path.is_file():
+        advice = " If this file is not data, leave it out with a glob in data.path."
+        lines[0] = f"{advice} To take a label from the files' names, set data.file_name.{lines[0]}"
+    lines.append(f"  path: {json.dumps(str(path), ensure_ascii=False)}")
+    if headless:
+        lines.append("  header: false  # positions count from 1")
+    lines.append("  columns:")
+    for role, columns in {**request.labels, **{role: [name] for role, name in request.numbers.items()}}.items():
+        if unknown.intersection(columns):
+            value = f"{blank}  # or null if there is only one" if role in request.labels else blank
         else:
             value = json.dumps(columns[0] if len(columns) == 1 else columns or None, ensure_ascii=False)
         lines.append(f"    {role}: {value}")
-    return InputError(f"{message}\nStart from this config, and replace each {blank}:\n\n" + "\n".join(lines))
+    return "\n".join(lines)

@@ -1,21 +1,27 @@
-"""All files of a table, joined by column name and still as text."""
+"""All files of a table, joined by column name."""
 
+import gzip
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
+import pandas as pd
 
+from percept.data import limits
+from percept.data.column import MISSING, Column
 from percept.data.delimited import read_delimited
-from percept.data.files import PARQUET, WORKBOOK, labels_in_name
-from percept.data.header import Request, folded, locate
-from percept.data.numbers import parse_numbers
-from percept.data.source import Source
-from percept.data.stored import read_parquet, read_workbook
-from percept.data.wording import quoted
+from percept.data.files import format_of, labels_in_name
+from percept.data.header import NoTable, Request, Source, folded
+from percept.data.nested import read_json, read_matlab
+from percept.data.tabular import read_parquet, read_workbook
+from percept.data.wording import listed, others, quoted
 from percept.errors import InputError
+
+_READERS = {"workbook": read_workbook, "Parquet": read_parquet, "JSON": read_json, "MATLAB": read_matlab}
 
 
 class Joined:
@@ -24,71 +30,82 @@ class Joined:
     def __init__(self, files: Sequence[Path], request: Request) -> None:
         self.request = request
         self.sources: list[Source] = []
-        self._wanted: list[Mapping[str, pa.ChunkedArray]] = []
-        self._numbers: dict[str, np.ndarray] = {}
+        given, unread = [], {}
         root = os.path.commonpath([file.parent for file in files])
         for file in files:
-            labels = labels_in_name(file, request.settings.file_name)
-            for source in _read(file, str(file.relative_to(root)), request):
-                given = labels if source.sheet is None else {"sheet": source.sheet, **labels}
-                columns = {
-                    folded(name): pa.chunked_array([pa.repeat(label, len(source))]) for name, label in given.items()
-                }
-                for name, position in locate(source.name, source.names, request).items():
-                    columns[folded(name)] = source.columns[position]
-                self.sources.append(source)
-                self._wanted.append(columns)
-        self.starts = np.cumsum([0, *map(len, self.sources)])
+            name, labels = file.relative_to(root).as_posix(), labels_in_name(file, request.settings.file_name)
+            try:
+                for source in _read(file, name, request):
+                    self.sources.append(source)
+                    given.append(({"sheet": source.sheet} if request.settings.sheet else {}) | labels)
+            except NoTable as error:
+                unread[name] = error
+        sizes = [len(source.cells) for source in self.sources]
+        for error in unread.values():
+            if not sizes or error.rows > max(np.median(sizes) / 5, 2) or request.settings.sheet[1:]:
+                raise InputError(str(error))
+        if unread:
+            request.notices.append(f"Skipped as empty, or as a sitting that ended before its trials: {listed(unread)}.")
+        self.source = np.repeat(np.arange(len(sizes)), sizes)
+        self.starts = np.cumsum([0, *sizes])
+        self.cells = pd.concat([source.cells for source in self.sources], join="inner", ignore_index=True)
+        self.own = [name for name in self.cells if name not in map(folded, given[0])]
+        """The columns that are in the files themselves."""
+        for name, values in pd.DataFrame(given).items():
+            self.cells[folded(str(name))] = values.array.take(self.source)
+        self.looked_up: dict[str, tuple[Joined, np.ndarray]] = {}
+        """For a column of another table: that table, and each row's place in it, or -1."""
+        self.column, self.numbers = cache(self._column), cache(self._numbers)
 
     def __len__(self) -> int:
-        return int(self.starts[-1])
+        return len(self.source)
 
-    def text(self, name: str) -> pa.ChunkedArray:
-        return _concatenate([columns[folded(name)] for columns in self._wanted])
+    def _column(self, name: str) -> Column:
+        return Column(self.cells[folded(name)])
 
-    def numbers(self, name: str) -> np.ndarray:
-        """NaN where there is no number. Each file may have its own decimal mark."""
+    def _numbers(self, name: str) -> np.ndarray:
+        if folded(name) in self.looked_up:
+            other, rows = self.looked_up[folded(name)]
+            return np.append(other.numbers(name), np.nan)[rows]
+        return self.column(name).numbers(self.source, self.request.settings.decimal, lambda row: self.place(row, name))
 
-        def parse(source: Source, columns: Mapping[str, pa.ChunkedArray], start: int) -> np.ndarray:
-            return parse_numbers(
-                columns[folded(name)],
-                "point" if source.typed else self.request.settings.decimal,
-                lambda row: f"{self.place(start + row)}, column {quoted(name)}",
-            )
+    def place(self, row: int | np.integer, column: str | None = None) -> str:
+        if column and folded(column) in self.looked_up:
+            other, rows = self.looked_up[folded(column)]
+            return other.place(rows[row], column)
+        source = self.sources[self.source[row]]
+        number = source.first_row + row - self.starts[self.source[row]]
+        return f"{source.name}, row {number}" + (f", column {quoted(column)}" if column else "")
 
-        if name not in self._numbers:
-            parts = list(map(parse, self.sources, self._wanted, self.starts))
-            self._numbers[name] = np.concatenate(parts) if len(parts) > 1 else parts[0]
-        return self._numbers[name]
+    def unreadable(self, name: str, rows: np.ndarray, codes: Sequence[str] = ()) -> np.ndarray:
+        """Those of `rows` that hold neither a number nor a word for a missing one."""
+        rows = rows & np.isnan(self.numbers(name))
+        return rows & ~self.column(name).is_among((*MISSING, *codes)) if rows.any() else rows
 
-    @cached_property
-    def shared(self) -> dict[str, pa.ChunkedArray]:
-        """The named columns that all files have, by folded name."""
-        named = [dict(zip(map(folded, s.names), s.columns, strict=True)) for s in self.sources]
-        names = [name for name in named[0] if name and all(name in columns for columns in named)]
-        return {name: _concatenate([columns[name] for columns in named]) for name in names}
+    def describe_text(self, name: str, rows: np.ndarray) -> str:
+        column, first = self.column(name), rows.argmax()
+        found = f"{self.place(first, name)}: {quoted(column[first])} is not a finite number"
+        if folded(name) in self.looked_up or rows.sum() == 1:
+            return f"{found}."
+        values = column.spellings[pd.unique(column.codes[rows])]
+        return f"{found}{others(rows.sum())}. In all, {rows.sum():,} rows hold {listed(values, 10)}."
 
-    def source_of(self, rows: np.ndarray) -> np.ndarray:
-        return np.searchsorted(self.starts, rows, side="right") - 1
-
-    def place(self, row: int) -> str:
-        at = int(self.source_of(np.asarray(row)))
-        return f"{self.sources[at].name}, row {self.sources[at].first_row + row - self.starts[at]}"
-
-    def value(self, name: str, row: int) -> str:
-        return quoted(self.text(name)[int(row)].as_py())
-
-
-def _concatenate(columns: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
-    return pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
+    def counts_up(self, name: str) -> bool:
+        """Whether a column seems to number the trials."""
+        numbers = pd.to_numeric(self.cells[name].head(200).astype("str").str.strip(), errors="coerce")
+        return bool((numbers.diff() == 1).sum() > len(numbers) / 3)
 
 
 def _read(file: Path, name: str, request: Request) -> Iterator[Source]:
-    if file.suffix.lower() in WORKBOOK:
-        yield from read_workbook(file, name, request)
-    elif request.settings.sheet:
+    kind, settings = format_of(file) or "text", request.settings
+    if settings.sheet and kind in ("text", "Parquet"):
         raise InputError(f"data.sheet is set, but {name} is not a workbook.")
-    elif file.suffix.lower() in PARQUET:
-        yield read_parquet(file, name, request)
-    else:
-        yield read_delimited(file, name, request)
+    if not settings.header and kind == "Parquet":
+        raise InputError(f"data.header is false, but the columns of {name} have names.")
+    try:
+        with (gzip.open if re.search(r"(?i)\.gz$", name) else open)(file, "rb") as stream:
+            content = stream.read(limits.BYTES - request.budget.bytes + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{name} cannot be unpacked as gzip ({error}).") from None
+    request.budget.unpack(name, len(content))
+    return _READERS.get(kind, read_delimited)(content, name, request)

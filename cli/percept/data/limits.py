@@ -6,14 +6,16 @@ FILES = 10_000
 BYTES = 300_000_000
 """Of all files together, once unpacked."""
 WORKBOOK_BYTES = 200_000_000
-"""Of one workbook, once unpacked. Workbooks are much slower to read than text."""
+NESTED_BYTES = 100_000_000
+"""Of one JSON or MATLAB file. These and workbooks take far more time and memory per value than text."""
 ROWS = 5_000_000
 COLUMNS = 5_000
 LINE_LENGTH = 1_000_000
 VALUES = 60_000_000
 """Rows times columns."""
-SHEET_VALUES = 10_000_000
-CELLS = 10_000
+SLOW_VALUES = 10_000_000
+"""Of one sheet or JSON file."""
+LABELS = 10_000
 LABEL_LENGTH = 200
 MAGNITUDE = 1e15
 
@@ -27,7 +29,11 @@ class Budget:
     """Adds up what the files of one table hold, before each is parsed."""
 
     def __init__(self) -> None:
-        self.rows = self.values = 0
+        self.bytes = self.rows = self.values = 0
+
+    def unpack(self, name: str, size: int) -> None:
+        self.bytes += size
+        check(f"bytes with {name} once unpacked", self.bytes, BYTES)
 
     def spend(self, name: str, rows: int, columns: int) -> None:
         self.rows += rows

@@ -6,175 +6,137 @@ rows have a twin. So each test here looks for a pattern that chance does not giv
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from percept.data.header import folded
 from percept.data.joined import Joined
-from percept.errors import InputError
 from percept.report.content import counted
-from percept_models.groups import Groups, run_starts, spread
 
 _WINDOW = 8
 _SURPRISE = 35.0
 """Minus the log of the chance below which a repeated stretch of rows is no accident."""
-_ODD, _OTHER_ODD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 
 
-def refuse_repeats(
+class Copies(NamedTuple):
+    rows: np.ndarray
+    finding: str
+
+
+def find_copies(
     joined: Joined, rows: np.ndarray, labels: Sequence[np.ndarray], numbers: Sequence[np.ndarray]
-) -> None:
-    """`rows` are the used rows, with the codes of their labels and their numbers."""
-    request = joined.request
+) -> Copies | None:
+    """`rows` are the used rows, with the codes of their labels, and their numbers, of which the last is the answer."""
     # Single precision, because a spreadsheet's copy of a file keeps fewer digits.
-    *design, measured = (values.astype("f4").view("u4") for values in numbers)
-    mapped = {folded(name) for names in (*request.labels.values(), request.numbers.values()) for name in names}
-    rest = [column for name, column in joined.shared.items() if name not in mapped]
-    if len({source.typed for source in joined.sources}) > 1:
-        rest = []  # the same values are spelled differently in text and in a workbook
-    if len(joined.sources) > 1:
-        _refuse_copied_file(joined, rows, _mix([*design, measured]), rest)
-
-    labels = labels or [np.zeros(len(rows), np.uint8)]
-    starts = run_starts(*labels)
-    group = spread(pd.factorize(_mix(codes[starts] for codes in labels))[0], starts, len(rows))
-    setting = _mix([group, *design])
-    whole, may_have_twins = _refine(_mix([setting, measured]), rows, rest)
-    if not may_have_twins:
-        return
-    repeated = _stretch(whole, setting, group)
-    if repeated is None and any(map(_counts_up, rest)):
-        repeated = _numbered_twins(whole, _refine(setting, rows, rest)[0])
-    if repeated is None:
-        repeated = _all_paired(whole, setting, group)
-    if repeated is not None:
-        again, first, count = repeated
-        raise _error(
-            f"{joined.place(rows[again])} repeats {joined.place(rows[first])} in every column "
-            f"({counted(count, 'row')} like this)"
-        )
-
-
-def _error(finding: str) -> InputError:
-    return InputError(
-        f"The same rows seem to be read twice: {finding}. Remove the copy, or set data.duplicates to keep if "
-        "these are different trials."
-    )
-
-
-def _mix(columns: Iterable[np.ndarray]) -> np.ndarray:
-    """A 64-bit hash of each row."""
-    first, *more = columns
-    key = first.astype(np.uint64)
-    for column in more:
-        key *= _ODD
-        np.add(key, column, out=key, dtype=np.uint64, casting="unsafe")
-    return key
-
-
-def _any_equal(key: np.ndarray) -> bool:
-    ordered = np.sort(key)
-    return bool((ordered[1:] == ordered[:-1]).any())
-
-
-def _refine(key: np.ndarray, rows: np.ndarray, rest: Sequence[pa.ChunkedArray]) -> tuple[np.ndarray, bool]:
-    """Extend a key to the unmapped columns, looking only at rows that still have a twin. Say if any may."""
-    if not rest:
-        return key, True
-    key, twins = key.copy(), np.arange(len(key))
-    for column in sorted(rest, key=lambda column: -len(column[:1000].unique())):
-        if not _any_equal(key[twins]):
-            return key, False
-        twins = twins[pd.Index(key[twins]).duplicated(keep=False)]
-        codes = column.take(rows[twins]).dictionary_encode().combine_chunks().indices.to_numpy()
-        key[twins] = _mix([key[twins], codes])
-    return key, _any_equal(key[twins])
-
-
-def _refuse_copied_file(joined: Joined, rows: np.ndarray, numbers: np.ndarray, rest: Sequence[pa.ChunkedArray]) -> None:
-    """Labels cut from a file's name do not count here: a copy has another name."""
+    *design, answer = (pd.factorize(values.clip(-1e38, 1e38).astype(np.float32))[0] for values in numbers)
     request = joined.request
-    labels = [joined.text(name) for names in request.labels.values() for name in names if name in request.wanted]
-    bounds = np.searchsorted(rows, joined.starts)
-    seen: dict[bytes, list[int]] = {}
-    for at, (start, end) in enumerate(pairwise(bounds)):
-        earlier = seen.setdefault(numbers[start:end].tobytes(), [])
-        for other in earlier[:10] if end - start >= 3 else []:
-            mine, theirs = rows[start:end], rows[bounds[other] : bounds[other + 1]]
-            if all(_part(column, mine).equals(_part(column, theirs)) for column in (*labels, *rest)):
-                raise _error(f"{joined.sources[at].name} has the same rows as {joined.sources[other].name}")
-        earlier.append(at)
+    label_names = [folded(name) for names in request.labels.values() for name in names]
+    rest = [name for name in joined.own if name not in (*label_names, *map(folded, request.numbers.values()))]
+    # Answers of yes or no run in streaks, so that long stretches of them are equal by chance.
+    is_graded = answer.max() >= 3
+    if len(joined.sources) > 1:
+        others = [name for name in joined.own if name in label_names or name in rest]
+        if copies := _copied_file(joined, rows, _classes([*design, answer]), others, 3 if is_graded else 200):
+            return copies
 
-
-def _part(column: pa.ChunkedArray, rows: np.ndarray) -> pa.ChunkedArray:
-    return column[rows[0] : rows[-1] + 1].take(rows - rows[0])
-
-
-def _classes(key: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A number for each row's key, and whether the row is the first to have it."""
-    codes = pd.factorize(key)[0]
-    return codes, np.diff(np.maximum.accumulate(codes), prepend=-1) > 0
-
-
-def _stretch(whole: np.ndarray, setting: np.ndarray, cell: np.ndarray) -> tuple[int, int, int] | None:
-    """A run of rows that comes again in the same order, and is too varied to do so by chance."""
-    if len(whole) <= _WINDOW:
+    cell = _classes([np.zeros(len(rows), int), *labels])
+    setting = _classes([cell, *design])
+    whole = _classes([setting, answer])
+    for name in rest:
+        if whole.max() + 1 < len(rows):
+            whole = _classes([whole, joined.column(name).codes[rows]])
+    if whole.max() + 1 == len(rows):
         return None
-    windows = whole[: 1 - _WINDOW].copy()
-    for shift in range(1, _WINDOW):
-        windows *= _OTHER_ODD
-        windows += whole[shift:][: len(windows)]
-    # In a huge table, look first at an eighth of the windows. They are chosen by content, so a copy keeps them.
-    if not _any_equal(windows.compress(windows < 2**61) if len(windows) > 200_000 else windows):
-        return None
-    codes, is_first = _classes(windows)
-    lag = np.arange(len(windows)) - np.flatnonzero(is_first)[codes]
-    starts = np.flatnonzero(np.diff(lag, prepend=-1))
-    ends = np.append(starts[1:], len(lag)) + _WINDOW - 1
-
-    (row, _), (level, new_level) = _classes(whole), _classes(setting)
-    share = np.bincount(row)[row] / np.bincount(level)[level]
-    # The order of a few stimuli may be fixed by design, so only the answers count. Continuous ones count too.
-    levels = np.bincount(cell, new_level)[cell]
-    surprise = np.log(np.where((share == 1) & (levels > 30), levels, 1 / share))
-    surprise[1:][row[1:] == row[:-1]] = 0  # a sorted file
-    total = np.concatenate([[0], np.cumsum(surprise)])
-    copied = (lag[starts] > 0) & (total[ends] - total[starts] > _SURPRISE)
+    first = np.flatnonzero(_is_first(whole))[whole]
+    copied = np.zeros(len(rows), bool)
+    # Where trials are numbered, and no two differ in their answer alone, a single twin is a copy.
+    is_numbered = any(map(joined.counts_up, rest))
+    if is_numbered and _classes([setting, *(joined.column(name).codes[rows] for name in rest)]).max() == whole.max():
+        copied = ~_is_first(whole)
+    for test in (_all_paired, _stretches) if is_graded else ():
+        copied = copied if copied.any() else test(whole, setting, cell)
     if not copied.any():
         return None
-    again = starts[copied][0]
-    return again, again - lag[again], int((ends - starts)[copied].sum())
+    again, count = copied.argmax(), counted(int(copied.sum()), "row")
+    finding = (
+        f"{joined.place(rows[again])} repeats {joined.place(rows[first[again]])} in every column ({count} like this)"
+    )
+    return Copies(rows[copied], finding)
 
 
-def _counts_up(column: pa.ChunkedArray) -> bool:
-    steps = pd.to_numeric(column[:200].to_pandas(), errors="coerce").diff()
-    return bool((steps == 1).sum() > len(steps) / 3)
+def _classes(columns: Iterable[np.ndarray]) -> np.ndarray:
+    """Number the distinct rows of some columns of codes, in the order in which they first appear."""
+    classes, *more = columns
+    for codes in more:
+        classes = pd.factorize(classes * (int(codes.max(initial=0)) + 1) + codes)[0]
+    return classes
 
 
-def _numbered_twins(whole: np.ndarray, without_answer: np.ndarray) -> tuple[int, int, int] | None:
-    """Where trials are numbered, and no two differ in their answer alone, a single twin is a copy."""
-    codes, is_first = _classes(whole)
-    if _any_equal(without_answer[is_first]):
-        return None
-    again = int(is_first.argmin())
-    return again, int((codes == codes[again]).argmax()), int((~is_first).sum())
+def _is_first(classes: np.ndarray) -> np.ndarray:
+    return np.diff(np.maximum.accumulate(classes), prepend=-1) > 0
 
 
-def _all_paired(whole: np.ndarray, setting: np.ndarray, cell: np.ndarray) -> tuple[int, int, int] | None:
-    """Groups in which every row comes an even number of times, in any order."""
-    # Pairs cancel under XOR, which rules out most groups without counting anything.
-    unpaired = Groups(cell).reduce(np.bitwise_xor, whole * _OTHER_ODD)
-    if unpaired.all():
-        return None
-    row, new_row = _classes(whole)
-    size, distinct = np.bincount(cell), np.bincount(cell, new_row)
-    varied = distinct > np.bincount(cell, _classes(setting)[1])  # a faultless observer repeats every answer
-    paired = (unpaired == 0) & ((varied & (distinct >= 24)) | ((size == 2 * distinct) & (distinct >= 12)))
-    if not unpaired.any() and varied.any() and distinct.sum() >= 12:
+def _copied_file(
+    joined: Joined, rows: np.ndarray, numbers: np.ndarray, others: list[str], fewest: int
+) -> Copies | None:
+    """Labels cut from a file's name do not count here: a copy has another name."""
+
+    def text(part: np.ndarray) -> list[list[object]]:
+        cells = (joined.cells[name].iloc[part].astype("str").fillna("") for name in others)
+        return [list(pd.to_numeric(each, errors="coerce").round(5).astype(object).fillna(each)) for each in cells]
+
+    seen: dict[bytes, list[np.ndarray]] = {}
+    for start, end in pairwise(np.searchsorted(rows, joined.starts)):
+        mine, earlier = rows[start:end], seen.setdefault(numbers[start:end].tobytes(), [])
+        for theirs in earlier[:10] if len(mine) >= fewest else []:
+            if text(mine) == text(theirs):
+                copy, original = (joined.sources[joined.source[part[0]]].name for part in (mine, theirs))
+                return Copies(mine, f"{copy} has the same rows as {original}")
+        earlier.append(mine)
+    return None
+
+
+def _all_paired(whole: np.ndarray, setting: np.ndarray, cell: np.ndarray) -> np.ndarray:
+    """Half the rows of each cell in which every row comes an even number of times, in any order."""
+    counts, is_first = np.bincount(whole), _is_first(whole)
+    size, distinct, odd = np.bincount(cell), np.bincount(cell[is_first]), np.bincount(cell[is_first], counts % 2)
+    if odd.all():
+        return np.zeros(len(whole), bool)
+    varied = distinct > np.bincount(cell, _is_first(setting))  # A faultless observer repeats every answer.
+    paired = (odd == 0) & ((varied & (distinct >= 24)) | ((size == 2 * distinct) & (distinct >= 12)))
+    if not odd.any() and varied.any() and distinct.sum() >= 12:
         paired[:] = True
-    if not paired.any():
-        return None
-    again = int((paired[cell] & ~new_row).argmax())
-    return again, int((row == row[again]).argmax()), int(size[paired].sum()) // 2
+    occurrence, own = pd.Series(whole).groupby(whole).cumcount().to_numpy(), whole[paired[cell]]
+    side_by_side = (own[::2] == own[1::2]).all()
+    return paired[cell] & (occurrence % 2 == 1 if side_by_side else occurrence >= counts[whole] / 2)
+
+
+def _stretches(whole: np.ndarray, setting: np.ndarray, cell: np.ndarray) -> np.ndarray:
+    """Runs of rows that come again in the same order, and are too varied to do so by chance."""
+    copied = np.zeros(len(whole), bool)
+    starts = np.arange(len(whole) - _WINDOW + 1)
+    window = whole[starts]
+    for shift in range(1, _WINDOW + 1):  # Lengthen the windows that still have a twin.
+        twinned = np.bincount(window)[window] > 1
+        starts, window = starts[twinned], window[twinned]
+        window = _classes([window, whole[starts + min(shift, _WINDOW - 1)]])
+    lag = starts - starts[_is_first(window)][window]
+    starts, lag = starts[lag > 0], lag[lag > 0]
+    if not len(starts):
+        return copied
+    # The order of a few stimuli may be fixed by design, so only the answers count. Continuous ones count too.
+    share, levels = (
+        np.bincount(whole)[whole] / np.bincount(setting)[setting],
+        np.bincount(cell, _is_first(setting))[cell],
+    )
+    surprise = np.log(np.where((share == 1) & (levels > 30), levels, 1 / share))
+    surprise[1:][whole[1:] == whole[:-1]] = 0  # a sorted file
+    total = np.concatenate([[0], np.cumsum(surprise)])
+    breaks = np.flatnonzero((np.diff(starts) > 1) | (np.diff(lag) != 0))
+    begins, ends = starts[np.append(0, breaks + 1)], starts[np.append(breaks, -1)] + _WINDOW
+    unlikely = total[ends] - total[begins] > _SURPRISE
+    for begin, end in zip(begins[unlikely], ends[unlikely], strict=True):
+        copied[begin:end] = True
+    return copied

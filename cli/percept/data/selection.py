@@ -1,14 +1,14 @@
 """Which rows are used, and why the others are not."""
 
 from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+import pandas as pd
 
+from percept.data.column import MISSING, Column
 from percept.data.header import folded
 from percept.data.joined import Joined
-from percept.data.numbers import is_missing, mask
 from percept.data.rules import Rule, parse_rule
 from percept.data.wording import listed, others, quoted
 from percept.errors import InputError
@@ -16,111 +16,140 @@ from percept.report.content import counted
 
 _COMPARE = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 _TRUTH = {"true": 1.0, "false": 0.0}
+_STATISTIC = (
+    r"(grand |overall )?(mean|average|avg|median|m|s\.?d|st(d|andard)?\.? ?(dev(iation)?|err(or)?)?|s\.?e\.?m?"
+    r"|var(iance)?|sum|total|count|n|min(imum)?|max(imum)?|mittelwert|moyenne|media)[.:= ]*(\(.*\))?"
+)
+_TRAILING_ROWS = 12
 
 
 class Selection:
-    """`used` marks the rows that are left, and `dropped` counts the others by reason."""
+    """Masks over all rows: `trial` holds a trial, `kept` also passes `data.keep`, and `used` can also be scored."""
 
-    def __init__(self, joined: Joined) -> None:
-        self.joined, self.request = joined, joined.request
+    def __init__(self, joined: Joined, require_listed: Callable[[np.ndarray], None]) -> None:
+        self.joined, self.request, self.settings = joined, joined.request, joined.request.settings
         self.used = np.ones(len(joined), bool)
         self.dropped: Counter[str] = Counter()
         *self.design, self.measured = self.request.numbers
+        self.absent = {role: np.isnan(joined.numbers(name)) for role, name in self.request.numbers.items()}
+        self.undesigned = np.any([self.absent[role] for role in self.design] or [np.zeros_like(self.used)], axis=0)
         self._drop_other_rows()
-        for rule in self.request.settings.keep:
-            self._keep(rule)
+        self._drop_endings()
+        self.trial = self.used & ~self.undesigned
+        for text in sorted(self.settings.keep, key=lambda text: folded(parse_rule(text).column) in joined.looked_up):
+            if folded(parse_rule(text).column) in joined.looked_up:
+                require_listed(self.used)
+            self._keep(text)
+        self.kept = self.used.copy()
         self._drop_missing()
         self._require_numbers()
+        require_listed(self.used)
 
-    def _drop(self, rows: np.ndarray, reason: str) -> None:
-        if count := int((rows & self.used).sum()):
+    def drop(self, rows: np.ndarray, reason: str, named: bool = False) -> None:
+        rows = rows & self.used
+        if count := int(rows.sum()):
             self.dropped[reason] += count
             self.used &= ~rows
+            if named:
+                self.request.notices.append(f"Left out {self.joined.place(rows.argmax())}{others(count)}: {reason}.")
 
-    def _no_number(self, role: str) -> np.ndarray:
-        return np.isnan(self.joined.numbers(self.request.numbers[role]))
-
-    def _among(self, rows: np.ndarray, flags: np.ndarray) -> np.ndarray:
-        """Spread flags that were computed for some rows only over all rows."""
-        spread = rows.copy()
-        spread[rows] = flags
-        return spread
-
-    def _text(self, role: str, rows: np.ndarray) -> pa.ChunkedArray:
-        return self.joined.text(self.request.numbers[role]).filter(rows)
+    def _test(self, name: str, rows: np.ndarray, pattern: str) -> np.ndarray:
+        """Those of a few rows whose cell matches, without examining the whole column."""
+        found = rows.copy()
+        found[rows] = Column(self.joined.cells[folded(name)][rows]).matches(pattern) if rows.any() else False
+        return found
 
     def _drop_other_rows(self) -> None:
         """Empty rows, repeated headers, and the instruction screens of PsychoPy and jsPsych."""
-        other = np.logical_and.reduce([self._no_number(role) for role in self.design or [self.measured]])
-        if not other.any():
-            return
+        other = np.all([self.absent[role] for role in self.design or [self.measured]], axis=0)
         # jsPsych keeps a screen's HTML in `stimulus` and the number of the pressed button in `response`.
-        if "trial_type" not in self.joined.shared:
-            other &= self._no_number(self.measured)
+        if "trial_type" not in self.joined.own:
+            other &= self.absent[self.measured]
         empty = other
-        for column in self.joined.shared.values():
-            empty = self._among(empty, mask(pc.equal(pc.utf8_trim_whitespace(column.filter(empty)), "")))
+        for name in self.joined.own:
+            empty = self._test(name, empty, "")
         self.used &= ~empty
         other = other & ~empty
-        self._drop_headers(other)
+        if other.any():
+            self._drop_headers(other)
         for role in self.design:
             # "8 cm" is a mistyped number, not an instruction.
-            mistyped = pc.match_substring_regex(self._text(role, other), r"(?i)^\s*[+-]?([.,]?\d.{0,20}|inf)$")
-            other = self._among(other, ~mask(mistyped))
-        self._drop(other, f"not a trial (no {' or '.join(self.design or [self.measured])})")
+            other &= ~self._test(self.request.numbers[role], other, r"[+-]?([.,]?\d.{0,20}|inf)|#[a-z/0]+[!?]")
+        self.drop(other, f"not a trial (no {' or '.join(self.design or [self.measured])})")
 
     def _drop_headers(self, rows: np.ndarray) -> None:
-        def holds(role: str, names: list[str]) -> np.ndarray:
-            text = pc.utf8_lower(pc.utf8_trim(self._text(role, rows), " \t\ufeff"))
-            return self._among(rows, mask(pc.is_in(text, pa.array(names, pa.string()))))
+        def holds(name: str, names: list[str]) -> np.ndarray:
+            return rows & self.joined.column(name).is_among((*names, *(f"\ufeff{each}" for each in names)))
 
-        numbers = self.request.numbers
-        same = np.logical_and.reduce([holds(role, [folded(name)]) for role, name in numbers.items()])
-        moved = np.logical_and.reduce([holds(role, list(self.joined.shared)) for role in numbers]) & ~same
-        for name in self.request.wanted if same.any() else []:
-            values = self.joined.text(name).filter(same).to_pylist()
-            moved |= self._among(same, np.array([folded(value) != folded(name) for value in values]))
-        if moved.any():
+        headers = np.all([holds(name, self.joined.own) for name in self.request.numbers.values()], axis=0)
+        in_place = np.all([holds(name, [name, folded(name)]) for name in self.request.wanted], axis=0)
+        if (moved := headers & ~in_place).any():
             raise InputError(
-                f"{self.joined.place(int(moved.argmax()))} is a second header, with its columns in another "
+                f"{self.joined.place(moved.argmax())} is a second header, with its columns in another "
                 "order. Keep the parts in separate files, which are joined by column name."
             )
-        self._drop(same, "repeated header")
+        self.drop(headers, "repeated header")
+
+    def _drop_endings(self) -> None:
+        """Rows such as `Mean` below the trials, and a last row that a crash left unfinished."""
+        joined, rows = self.joined, np.flatnonzero(self.used)
+        from_end = np.full(len(joined), -1)
+        from_end[rows] = np.searchsorted(rows, joined.starts[1:])[joined.source[rows]] - 1 - np.arange(len(rows))
+        labels = [name for names in self.request.labels.values() for name in names if folded(name) in joined.own]
+        unlabelled = [joined.column(name).is_among(("",)) for name in labels]
+        incomplete = self.used & np.any([self.undesigned, *unlabelled], axis=0)
+        ending = self.used & (from_end < _TRAILING_ROWS)
+        summary, closing = np.zeros_like(ending), np.zeros_like(ending)
+        for name in joined.own:
+            if name not in map(folded, labels) and joined.counts_up(name):
+                summary |= self._test(name, self.used, _STATISTIC)
+            elif self._test(name, ending | incomplete, _STATISTIC).any():
+                # A subject's initials may be SD, and a condition may be max: those come again and again.
+                column = joined.column(name)
+                word, pairs = column.matches(_STATISTIC), pd.DataFrame({"file": joined.source, "cell": column.codes})
+                summary |= word & incomplete & (np.bincount(column.codes)[column.codes] < len(joined) / 5)
+                closing |= word & ending & ~pairs.duplicated(keep=False).to_numpy()
+        last_trial = pd.Series(np.where(self.used & ~summary & ~closing, from_end, len(joined))[ending])
+        closing[ending] &= from_end[ending] < last_trial.groupby(joined.source[ending]).transform("min").to_numpy()
+        self.drop(summary | closing, "summary row", named=True)
+        unfinished = np.all(unlabelled, axis=0) if len(unlabelled) > 1 else np.zeros_like(ending)
+        for role in self.design:
+            unfinished |= self._test(self.request.numbers[role], from_end == 0, "")
+        self.drop(unfinished & (from_end == 0), "cut off", named=True)
 
     def _keep(self, text: str) -> None:
-        rule = parse_rule(text)
-        before = self.used.copy()
+        rule, before = parse_rule(text), self.used.copy()
         if rule.operator in _COMPARE:
-            values = self.joined.numbers(rule.column)
-            self._refuse_text(rule.column, np.isnan(values), f"so data.keep cannot test {quoted(text)}")
-            passes = _COMPARE[rule.operator](values, rule.values[0].number or 0.0)
+            words = self.joined.unreadable(rule.column, self.used, self.settings.missing)
+            if words.any() and self.settings.unreadable == "stop":
+                raise InputError(
+                    f"{self.joined.describe_text(rule.column, words)} So data.keep cannot test {quoted(text)}. "
+                    "Correct the file, or set data.unreadable to drop."
+                )
+            passes = _COMPARE[rule.operator](self.joined.numbers(rule.column), rule.values[0].number or 0.0)
         else:
-            found = self._is_among(rule)
-            passes = found if rule.operator == "in" else ~found
-        self._drop(~passes, f"fails {text}")
+            passes = self._is_among(rule) == (rule.operator == "in")
+        self.drop(~passes, f"fails {text}")
         if before.any() and not self.used.any():
-            seen = self.joined.text(rule.column).filter(before).unique()[:9].to_pylist()
+            column = self.joined.column(rule.column)
+            seen = column.spellings[pd.unique(column.codes[before])]
             raise InputError(f"No row passes {quoted(text)} in data.keep. The column holds {listed(seen)}.")
 
     def _is_among(self, rule: Rule) -> np.ndarray:
-        text = pc.utf8_trim_whitespace(self.joined.text(rule.column))
-        lower = pc.utf8_lower(text)
-        found = np.zeros(len(text), bool)
+        column, found = self.joined.column(rule.column), np.zeros_like(self.used)
         for value in rule.values:
-            equal = mask(pc.equal(text, value.text))
-            alike = mask(pc.equal(lower, value.text.lower()))
+            equal, alike = (column.spellings == value.text).to_numpy()[column.codes], column.is_among((value.text,))
             # Programs write the same flag as 1, 1.0, True or TRUE.
             number = _TRUTH.get(value.text.lower(), value.number)
             if number is not None:
-                words = pa.array([word for word, truth in _TRUTH.items() if truth == number], pa.string())
-                equal = alike | (self.joined.numbers(rule.column) == number) | mask(pc.is_in(lower, words))
-            elif self.request.settings.case == "merge":
+                words = tuple(word for word, truth in _TRUTH.items() if truth == number)
+                equal = alike | (self.joined.numbers(rule.column) == number) | column.is_among(words)
+            elif self.settings.case == "merge":
                 equal = alike
-            elif self.request.settings.case == "stop" and (near := alike & ~equal & self.used).any():
-                row = int(near.argmax())
+            elif self.settings.case == "stop" and (near := alike & ~equal & self.used).any():
                 raise InputError(
-                    f"{self.joined.place(row)}: {self.joined.value(rule.column, row)} differs only in case from "
-                    f"{quoted(value.text)} in data.keep. Correct the rule, or set data.case to merge or keep."
+                    f"{self.joined.place(near.argmax(), rule.column)}: {quoted(column[near.argmax()])} differs only in "
+                    f"case from {quoted(value.text)} in data.keep. Correct the rule, or set data.case to merge or keep."
                 )
             if value.text and not equal.any():
                 self.request.notices.append(
@@ -130,17 +159,13 @@ class Selection:
         return found
 
     def _drop_missing(self) -> None:
-        name, codes = self.request.numbers[self.measured], tuple(self.request.settings.missing)
-        before = int(self.used.sum())
-        rows = self._no_number(self.measured) & self.used
-        if rows.any():
-            absent = self._among(rows, is_missing(self._text(self.measured, rows), codes))
-            self._drop(absent, f"no {self.measured}")
-        for code in codes:
-            try:
-                self._drop(self.joined.numbers(name) == float(code), f"{self.measured} is {code}")
-            except ValueError:
-                continue  # a word, which was matched above
+        name, before = self.request.numbers[self.measured], int(self.used.sum())
+        if (absent := self.absent[self.measured]).any():
+            self.drop(
+                absent & self.joined.column(name).is_among((*MISSING, *self.settings.missing)), f"no {self.measured}"
+            )
+        for code in self.settings.missing:
+            self.drop(self.joined.numbers(name) == pd.to_numeric(code, errors="coerce"), f"{self.measured} is {code}")
         if (lost := before - int(self.used.sum())) > before / 5:
             self.request.notices.append(
                 f"{counted(lost, 'trial')} of {before:,} have no {self.measured}. Check that {quoted(name)} "
@@ -148,21 +173,21 @@ class Selection:
             )
 
     def _require_numbers(self) -> None:
-        for role, name in self.request.numbers.items():
-            absent = self._no_number(role) & self.used
-            remedy = "list it in data.missing" if role == self.measured else "leave it out with data.keep"
-            self._refuse_text(name, absent, f"which the {role} must be. Correct it, or {remedy}")
-            if absent.any():
-                raise InputError(
-                    f"{self.joined.place(int(absent.argmax()))} has a {self.measured} but no {role} in column "
-                    f"{quoted(name)}{others(absent.sum())}. Fill it in, or leave it out with data.keep."
-                )
-
-    def _refuse_text(self, name: str, no_number: np.ndarray, consequence: str) -> None:
-        rows = no_number & self.used
-        if rows.any() and (words := self._among(rows, ~is_missing(self.joined.text(name).filter(rows)))).any():
-            row = int(words.argmax())
+        words = {role: self.joined.unreadable(name, self.used) for role, name in self.request.numbers.items()}
+        found = [
+            self.joined.describe_text(self.request.numbers[role], rows) for role, rows in words.items() if rows.any()
+        ]
+        if found and self.settings.unreadable == "stop":
             raise InputError(
-                f"{self.joined.place(row)}, column {quoted(name)}: {self.joined.value(name, row)}"
-                f"{others(words.sum())} is not a finite number, {consequence}."
+                f"{' '.join(found)} Correct the file, or set data.unreadable to drop. A word that means no "
+                f"{self.measured} belongs in data.missing."
             )
+        for role, rows in words.items():
+            self.drop(rows, f"unreadable {role}")
+        for role in self.design:
+            if (absent := self.absent[role] & self.used).any():
+                raise InputError(
+                    f"{self.joined.place(absent.argmax())} has a {self.measured} but no {role} in column "
+                    f"{quoted(self.request.numbers[role])}{others(absent.sum())}. Fill it in, or leave it out with "
+                    "data.keep."
+                )

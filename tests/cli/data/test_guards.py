@@ -57,9 +57,9 @@ def test_one_wild_value(column, value):
     assert_reads_as(read(frame, outliers="keep"), frame)
 
 
-def test_negative_stimuli_need_an_offset():
+def test_negative_stimuli_need_no_offset():
     frame = FRAME.assign(stimulus=FRAME.stimulus - 40, response=FRAME.response - 40)
-    assert "data.offset above 25" in refusal(frame)
+    assert_reads_as(read(frame), FRAME)
     study = read(frame, offset=40)
     assert_reads_as(study, FRAME)
     assert study.trials.stimulus.min() == 15

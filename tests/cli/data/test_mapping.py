@@ -4,7 +4,8 @@ import yaml
 from pydantic import ValidationError
 
 from percept.data import limits
-from percept.data.settings import TableSettings, TrialSettings
+from percept.data.settings import TableSettings
+from percept.paradigms.magnitude.settings import TrialSettings
 from percept.data.table import read_table
 from percept.paradigms.magnitude.study import study_from_trials
 from tests.cli.data.samples import assert_reads_as, read, refusal, trials
@@ -78,7 +79,7 @@ def test_any_table_can_be_read():
 
 @pytest.mark.parametrize(
     ("limit", "value"),
-    [("BYTES", 999), ("ROWS", 99), ("CELLS", 5), ("VALUES", 99), ("COLUMNS", 5), ("LINE_LENGTH", 20)],
+    [("BYTES", 999), ("ROWS", 99), ("LABELS", 2), ("VALUES", 99), ("COLUMNS", 5), ("LINE_LENGTH", 20)],
 )
 def test_limits(monkeypatch, limit, value):
     monkeypatch.setattr(limits, limit, value)

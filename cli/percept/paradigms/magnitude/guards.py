@@ -1,110 +1,125 @@
 """From a table's numbers to magnitudes that can be fitted, stopping at believable mistakes."""
 
 import numpy as np
+import pandas as pd
 
-from percept.data.table import Table
-from percept.data.wording import others
+from percept.data import limits
+from percept.data.joined import Joined
+from percept.data.wording import listed, others
 from percept.errors import InputError
 from percept.paradigms.magnitude import magnitudes
 from percept.paradigms.magnitude.settings import TrialSettings
 from percept.report.content import counted
-from percept_models.groups import Groups
 
-
-def _times(values: np.ndarray, factor: float) -> np.ndarray:
-    return values if factor == 1 else values * factor
+CELLS = 10_000
 
 
 class Screening:
-    """Holds the trials that are left. `rows` are their places in the table."""
+    """Holds the `trials` that are left, by their row in `joined`, and their `stimulus` and `response`."""
 
-    def __init__(self, table: Table, cell: np.ndarray, settings: TrialSettings) -> None:
-        self.table, self.settings, self.cells = table, settings, Groups(cell)
-        self.rows: range | np.ndarray = range(len(cell))
-        self.typed = table.coded["response"].to_numpy()
-        self.stimulus = _times(table.coded["stimulus"].to_numpy(), settings.multiply.stimulus)
-        self.response = _times(self.typed, settings.multiply.response)
-        self.dropped = dict(table.dropped)
-        self.notices = list(table.notices)
+    def __init__(self, trials: pd.DataFrame, joined: Joined, settings: TrialSettings) -> None:
+        self.trials, self.joined, self.settings = trials, joined, settings
+        subject, condition = trials.subject.cat, trials.condition.cat
+        self.cell = pd.factorize(subject.codes.astype(int) * len(condition.categories) + condition.codes)[0]
+        limits.check("cells (subjects in conditions)", self.cell.max() + 1, CELLS, "Check data.columns.")
+        self.stimulus = trials.stimulus.to_numpy() * settings.multiply.stimulus
+        self.response = trials.response.to_numpy() * settings.multiply.response
+        self.dropped: dict[str, pd.Index] = {}
+        self.criteria: dict[str, str] = {}
+        self.notices: list[str] = []
 
         # In this order, because each mistake would also trip the tests after it, with a worse message.
+        if settings.units == "stop" and not settings.offset and settings.period is None:
+            self._error_column()
         self._placeholders()
         if settings.units == "stop":
             self._units()
         self._circle()
         self._wild_values()
-        self._offset()
         self._flat_cells()
 
     def _where(self, row: int | np.integer) -> str:
-        return self.table.where(self.rows[row])
+        return self.joined.place(self.trials.index[row])
 
     def _cell_of(self, row: int) -> str:
-        labels = self.table.coded.iloc[self.rows[row]]
-        return f"subject {labels['subject']!r} in condition {labels['condition']!r}"
+        return f"subject {self.trials.subject.iloc[row]!r} in condition {self.trials.condition.iloc[row]!r}"
 
-    def _drop(self, rows: np.ndarray, reason: str) -> None:
+    def _drop(self, rows: np.ndarray, reason: str, criterion: str | None = None) -> None:
         if rows.all():
             raise InputError(f"No trials are left after dropping each {reason}. Check data.columns.")
-        self.dropped[reason] = int(rows.sum())
-        self.rows, self.cells = np.asarray(self.rows)[~rows], Groups(self.cells.codes[~rows])
-        self.typed, self.stimulus, self.response = self.typed[~rows], self.stimulus[~rows], self.response[~rows]
+        self.dropped[reason] = self.trials.index[rows]
+        if criterion:
+            self.criteria[reason] = criterion
+        self.trials, self.cell = self.trials[~rows], self.cell[~rows]
+        self.stimulus, self.response = self.stimulus[~rows], self.response[~rows]
+
+    def _error_column(self) -> None:
+        if magnitudes.holds_errors(self.stimulus, self.response):
+            raise InputError(
+                f"The column {self.settings.columns.response!r} seems to hold errors (response minus stimulus): "
+                f"{(self.response < 0).mean():.0%} of its values are negative, and no stimulus is. Set "
+                "data.columns.response to the magnitude that was reproduced, adding the stimulus to the error if "
+                "need be, or set data.units to keep if these are responses."
+            )
 
     def _placeholders(self) -> None:
-        choice, factor = self.settings.placeholders, self.settings.multiply.response
-        codes = magnitudes.placeholders(self.cells, self.stimulus, self.typed, factor)
-        rows = np.isin(self.typed, codes)
-        # Codes that the user keeps are not held against the data again, as wild values or other units.
+        choice, typed = self.settings.placeholders, self.trials.response.to_numpy()
+        codes = magnitudes.placeholders(self.cell, self.stimulus, typed, self.settings.multiply.response)
+        rows = np.isin(typed, codes)
         self.kept_codes = codes
         if not codes:
-            zeros = self.typed == 0
-            if zeros.any() and self.stimulus.min() > 0:
+            if (zeros := typed == 0).any() and self.stimulus.min() > 0:
                 self.notices.append(
                     f"{self._where(zeros.argmax())}: a response of 0 was kept{others(zeros.sum())}. If 0 means no "
                     "answer, set data.missing to 0."
                 )
             return
-        spelled = ", ".join(f"{code:g}" for code in codes)
+        spelled = ", ".join(f"{code:.15g}" for code in codes)
         pile = f"{rows.sum():,} of {len(rows):,} responses are exactly {spelled}"
         if choice == "stop":
             raise InputError(
-                f"{pile} (first: {self._where(rows.argmax())}), which looks like a code for no answer. Check "
-                f"that {self.settings.columns.response!r} is the right data.columns.response. Then set "
+                f"{pile} (first: {self._where(rows.argmax())}), which looks like a deadline or a code for no answer. "
+                f"Check that {self.settings.columns.response!r} is the right data.columns.response. Then set "
                 f"data.missing to [{spelled}] to drop them, or data.placeholders to keep if they are answers."
             )
         if choice == "drop":
-            self._drop(rows, "placeholder response")
+            self._drop(rows, "placeholder response", f"whose response was a code for no answer ({spelled})")
         else:
-            self.notices.append(f"{pile}, and were kept as answers.")
+            self.notices.append(f"{pile}, and were not taken for a code, as data.placeholders says.")
 
     def _units(self) -> None:
-        if self.kept_codes and self.settings.placeholders == "keep":
-            # Kept codes are no evidence about units, so each stands in for a perfect answer.
-            response = np.where(np.isin(self.typed, self.kept_codes), self.stimulus, self.response)
-        else:
-            response = self.response
-        stimulus = self.stimulus
-        remedy = "or set data.units to keep if this is right."
+        subjects, checked = self.trials.subject, self.settings.units_checked
+        if unknown := set(checked).difference(subjects.cat.categories):
+            raise InputError(f"data.units_checked names {listed(sorted(unknown))}, which is no subject.")
+        # Kept codes and checked subjects are no evidence about units, so they stand in for perfect answers.
+        trusted = np.isin(self.trials.response, self.kept_codes) | subjects.isin(checked).to_numpy()
+        stimulus, response = self.stimulus, np.where(trusted, self.stimulus, self.response)
         if ratio := magnitudes.unit_ratio(stimulus, response):
+            advice = (
+                "No usual change of unit explains that. Check data.columns, convert them with data.multiply.response"
+            )
+            if change := magnitudes.unit_change(stimulus, response, ratio):
+                factor = self.settings.multiply.response / change
+                advice = f"Set data.multiply.response to the true factor (probably {factor:.6g})"
             raise InputError(
                 f"The responses seem to be in other units than the stimuli: their median is "
-                f"{np.median(np.abs(response)):.4g} against {np.median(np.abs(stimulus)):.4g}. Set "
-                f"data.multiply.response to the true factor (the medians suggest about "
-                f"{self.settings.multiply.response / ratio:.3g}), {remedy}"
+                f"{np.median(np.abs(response)):.4g} against {np.median(np.abs(stimulus)):.4g}. {advice}, or set "
+                "data.units to keep if this is right."
             )
-        files = [Groups(self.table.source[np.asarray(self.rows)])] if self.table.source[-1] > 0 else []
-        for groups in (self.cells, *files):
-            if found := magnitudes.group_in_other_units(groups, stimulus, response):
-                row = found[0]
+        files = [self.joined.source[self.trials.index]] if len(self.joined.sources) > 1 else []
+        for group in (self.cell, *files):
+            if found := magnitudes.groups_in_other_units(group, stimulus, response):
+                row, people = min(found), [*checked, *subjects.iloc[sorted(found)].unique()]
                 raise InputError(
-                    f"The responses of {self._cell_of(row)} seem to be in other units: from {self._where(row)} "
-                    f"on, they are {found[1]:.3g} times the stimuli. Convert them, {remedy}"
+                    f"The responses of {self._cell_of(row)} are {found[row]:.3g} times the stimuli, from "
+                    f"{self._where(row)} on. If they are in other units, convert them. If they are real answers, set "
+                    f"data.units_checked to [{listed(people, 100)}], which leaves this check on for everybody else."
                 )
-            if apart := magnitudes.groups_far_apart(groups, stimulus):
+            if apart := magnitudes.groups_far_apart(group, stimulus):
                 large, small = map(self._where, apart[:2])
                 raise InputError(
-                    f"Parts of the data seem to be in different units: stimuli from {large} on are "
-                    f"{apart[2]:.0f} times those from {small} on. Convert them, {remedy}"
+                    f"Parts of the data seem to be in different units: stimuli from {large} on are {apart[2]:.0f} "
+                    f"times those from {small} on. Convert them, or set data.units to keep if this is right."
                 )
 
     def _circle(self) -> None:
@@ -129,58 +144,59 @@ class Screening:
             )
 
     def _wild_values(self) -> None:
-        odd = magnitudes.wild_stimuli(self.stimulus)
-        self._outliers(odd, "stimulus", f"more than {magnitudes.WILD} times all ordinary stimuli")
-        largest = magnitudes.sizes(self.stimulus).max()
-        answers = ~np.isin(self.typed, self.kept_codes)
+        code = magnitudes.stimulus_codes(self.stimulus, self.response)
+        fault = "negative among positive stimuli and responses"
+        if not code.any() or self.settings.offset:
+            code, fault = magnitudes.wild_stimuli(self.stimulus), "more than three times all ordinary stimuli"
+            if self.stimulus.min() < 0:
+                fault = "more than five times as far from the median as all ordinary stimuli"
+        self._outliers(code, "stimulus", fault, fault)
+
+        least, most = magnitudes.tame_range(self.stimulus)
+        if self.settings.offset and least == 0:
+            least = -most
+        wild = (self.response < least) | (self.response > most)
+        fault = criterion = f"outside {least:g} to {most:g}, which is twice the stimuli's range beyond their ends"
         if self.settings.period is not None:
             wild = np.abs(self.response - self.stimulus) > self.settings.period
-            self._outliers(wild & answers, "response", "more than two turns from its stimulus")
-            return
-        wild = magnitudes.sizes(self.response) > magnitudes.WILD * largest
-        fault = f"more than {magnitudes.WILD} times the largest stimulus ({largest:g})"
-        if self.stimulus.min() > 0 and not self.settings.offset and (negative := self.response < 0).any():
-            wild |= negative
-            fault = "negative" if negative[wild.argmax()] else fault
-        self._outliers(wild & answers, "response", fault)
+            fault = criterion = "more than two turns from its stimulus"
+        elif self.stimulus.min() >= 0:
+            fault = criterion = f"more than {magnitudes.WILD} times the largest stimulus ({self.stimulus.max():g})"
+            if least == 0:
+                criterion = f"negative or {fault}"
+                fault = "negative" if self.response[wild.argmax()] < 0 else fault
+        if self.settings.outliers != "drop":  # A code that the user keeps is not held against the data again.
+            wild &= ~np.isin(self.trials.response, self.kept_codes)
+        self._outliers(wild, "response", fault, criterion)
+        if (huge := np.maximum(np.abs(self.stimulus), np.abs(self.response)) > limits.MAGNITUDE).any():
+            raise InputError(
+                f"{self._where(huge.argmax())} holds a number beyond {limits.MAGNITUDE:g}, which cannot be fitted. "
+                "Correct it, or set data.outliers to drop."
+            )
 
-    def _outliers(self, rows: np.ndarray, role: str, fault: str) -> None:
+    def _outliers(self, rows: np.ndarray, role: str, fault: str, criterion: str) -> None:
         if not rows.any():
             return
         row = int(rows.argmax())
-        value = self.table.coded[role].iloc[self.rows[row]]
-        finding = f"{self._where(row)}: the {role} {value:g} is {fault}{others(rows.sum())}."
+        finding = f"{self._where(row)}: the {role} {self.trials[role].iloc[row]:g} is {fault}{others(rows.sum())}."
         if self.settings.outliers == "stop":
             raise InputError(f"{finding} Correct it, or set data.outliers to drop or keep.")
         if self.settings.outliers == "drop":
-            self._drop(rows, f"wild {role}")
+            self._drop(rows, f"wild {role}", f"whose {role} was {criterion}")
         else:
             self.notices.append(f"{finding} Kept, as data.outliers says.")
 
-    def _offset(self) -> None:
-        offset, row = self.settings.offset, int(self.stimulus.argmin())
-        if self.stimulus[row] + offset < 0:
-            raise InputError(
-                f"{self._where(row)}: the stimulus {self.stimulus[row] + offset:g} is negative"
-                f"{' after data.offset' * bool(offset)}, and the model fits positive magnitudes. Set data.offset "
-                f"above {-self.stimulus[row]:g}; it is added to stimuli and responses."
-            )
-        if offset:
-            self.stimulus, self.response = self.stimulus + offset, self.response + offset
-
     def _flat_cells(self) -> None:
-        cell = self.cells.codes
-        span = self.cells.reduce(np.maximum, self.stimulus) - self.cells.reduce(np.minimum, self.stimulus, np.inf)
         # 0.1 + 0.2 and 0.3 are one stimulus.
-        flat = (self.cells.sizes > 0) & (span <= max(1e-9 * self.stimulus.max(), 1e-100))
-        if not flat.any():
-            return
-        rows = flat[cell]
-        if self.settings.flat_cells == "stop":
+        deviation = np.abs(self.stimulus - magnitudes.group_means(self.cell, self.stimulus)[self.cell])
+        varies = deviation > max(1e-9 * np.abs(self.stimulus).max(), 1e-100)
+        rows = (np.bincount(self.cell, varies) == 0)[self.cell]
+        if rows.any() and self.settings.flat_cells == "stop":
             row = int(rows.argmax())
             raise InputError(
                 f"The cell of {self._cell_of(row)} has only one stimulus value ({self.stimulus[row]:g}, in "
-                f"{counted(int(self.cells.sizes[cell[row]]), 'trial')} from {self._where(row)} on), so it has "
+                f"{counted(int((self.cell == self.cell[row]).sum()), 'trial')} from {self._where(row)} on), so it has "
                 "no regression index. Check data.columns, or set data.flat_cells to drop."
             )
-        self._drop(rows, "trial in a cell with one stimulus value")
+        if rows.any():
+            self._drop(rows, "trial in a cell with one stimulus value")

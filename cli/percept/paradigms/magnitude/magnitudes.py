@@ -4,62 +4,103 @@ Each test marks rows or describes what it found. `guards.py` decides, from the s
 """
 
 import numpy as np
-
-from percept_models.groups import Groups
+import pandas as pd
 
 WILD = 3
 """A response above this many times the largest stimulus is wild. Real data sets peak at 2.2."""
 _PERIODS = {"180": 180.0, "360": 360.0, "3.14159265": np.pi, "6.28318531": 2 * np.pi}
 _NINES = (99.0, 999.0, 9999.0, 99999.0)
+_UNIT_CHANGES = np.array([2.54, 10, 1000 / 60, 25.4, 180 / np.pi, 60, 100, 1000, 1e6])
+"""Inches, the metric prefixes, frames at 60 Hz, radians and minutes."""
 
 
-def sizes(values: np.ndarray) -> np.ndarray:
-    return values if values.min() >= 0 else np.abs(values)
+def group_means(group: np.ndarray, values: np.ndarray) -> np.ndarray:
+    return np.bincount(group, values) / np.maximum(np.bincount(group), 1)
 
 
-def placeholders(cells: Groups, stimulus: np.ndarray, typed: np.ndarray, factor: float) -> list[float]:
-    """The responses, as typed, that are codes for "no answer": zero, or a value far outside the stimuli.
+def tame_range(stimulus: np.ndarray) -> tuple[float, float]:
+    """Beyond it a response is wild. Signed stimuli get, on either side, the room that stimuli from zero up have."""
+    low, high = stimulus.min(), stimulus.max()
+    if low >= 0:
+        return (0 if low > 0 else -WILD * high), WILD * high
+    return low - (WILD - 1) * (high - low), high + (WILD - 1) * (high - low)
+
+
+def placeholders(cell: np.ndarray, stimulus: np.ndarray, typed: np.ndarray, factor: float) -> list[float]:
+    """The responses, as typed, that are codes for "no answer": zero, a deadline, or a value far outside the stimuli.
 
     A real zero, or a real 99 at the end of a slider, answers the stimuli that are near it. A code does not.
     """
-    low, high = stimulus.min() / factor, stimulus.max() / factor
-    reach = max(abs(low), abs(high))
-    far = (typed > WILD * reach) | (typed < (0 if low > 0 else -WILD * reach))
+    stimulus = stimulus / factor
+    low, high, (least, most) = stimulus.min(), stimulus.max(), tame_range(stimulus)
+    far = (typed < least) | (typed > most)
     if np.count_nonzero(far) > len(far) / 2 and len(np.unique(typed[far][:100])) > 3:
         return []  # other units
-    values, counts = np.unique(typed[far], return_counts=True)
-    common = np.argsort(-counts)[:10]
-    codes = [value for value, count in zip(values[common], counts[common], strict=True) if count >= counts.sum() / 10]
+    counts = pd.Series(typed[far]).value_counts()
+    codes = [0.0, *counts.index[counts >= counts.sum() / 10], *(nines for nines in _NINES if nines > 1.25 * high)]
+    deadlines = pd.Series(typed[~far & (typed > high)]).value_counts().index[:3]
     found = []
-    for code in dict.fromkeys([0.0, *codes, *(nines for nines in _NINES if nines > 1.25 * high)]):
+    for code in dict.fromkeys([*codes, *deadlines, typed.max()]):
         rows = typed == code
-        if np.count_nonzero(rows) < 3 or (share := cells.means(rows).max()) < (0.2 if low <= code <= high else 0.002):
+        if (count := np.count_nonzero(rows)) < 3 or (code not in codes and code <= high):
             continue
-        distance = np.abs(stimulus / factor - code)
-        distant = distance > cells.means(distance)[cells.codes]
-        # A slider that stops at zero also piles up, but then many more answers lie just above it.
-        nearby = (typed != code) & (np.abs(typed - code) <= max(abs(code - np.clip(code, low, high)) / 2, reach / 5))
-        if distant[rows].mean() >= 0.25 or share == 1 or rows.sum() > 3 * nearby.sum() + 3 * (low <= code):
+        if (share := group_means(cell, rows).max()) < (0.2 if low <= code <= high else 0.002):
+            continue
+        # A slider's end also piles up, but then many more answers lie just short of it.
+        reach = max(abs(code - np.clip(code, low, high)) / 2, max(abs(low), abs(high)) / 5)
+        nearby = np.count_nonzero(np.abs(typed - code) <= reach) - count
+        is_isolated = share == 1 or count > 3 * nearby + 3 * (low <= code)
+        distance = np.abs(stimulus - code)
+        distant = rows & (distance > group_means(cell, distance)[cell])
+        if code not in codes and distant.any() and not is_isolated:
+            distant &= _above_the_rest(cell, stimulus, typed, rows)
+        if is_isolated or np.count_nonzero(distant) >= max(count / 4, 1 if code in codes else 2):
             found.append(float(code))
     return found
 
 
+def _above_the_rest(cell: np.ndarray, stimulus: np.ndarray, typed: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Which of the rows lie four SDs above the cell's other answers to stimuli as small as theirs."""
+    own = np.bincount(cell, rows)[cell] > 0
+    lower = own & ~rows & (stimulus <= group_means(cell, stimulus)[cell])
+    others = pd.Series(typed[lower]).groupby(cell[lower]).agg(["mean", "std"])
+    bound = (others["mean"] + 4 * others["std"]).reindex(range(cell.max() + 1)).to_numpy()
+    return rows & (typed > bound[cell])
+
+
+def stimulus_codes(stimulus: np.ndarray, response: np.ndarray) -> np.ndarray:
+    """One negative value, such as -1, among stimuli and answers that are otherwise all positive."""
+    negative = stimulus < 0
+    is_code = negative.any() and np.ptp(stimulus[negative]) == 0 and (response[~negative] >= 0).all()
+    is_code = is_code and ((response[negative] > 0) | (response[negative] == stimulus[negative])).all()
+    steps = np.diff(np.unique(stimulus)) if is_code else np.zeros(1)
+    return negative & (is_code and len(steps) > 1 and not np.isclose(steps[0], steps[1]))
+
+
 def wild_stimuli(stimulus: np.ndarray) -> np.ndarray:
-    """The few largest stimuli, if a wide gap parts them from all others."""
-    size = sizes(stimulus)
+    """The few largest stimuli, or the few farthest out among signed ones, if a wide gap parts them from all others."""
+    size, gap = (stimulus, WILD) if stimulus.min() >= 0 else (np.abs(stimulus - np.median(stimulus)), 2 * WILD - 1)
     count = 2 + len(size) // 200
-    if len(size) < 10 or np.count_nonzero(size >= size.max() / WILD) >= count:
+    if len(size) < 10:
         return np.zeros(len(size), bool)
     top = np.sort(np.partition(size, -count)[-count:])
-    gaps = (top[1:] > WILD * top[:-1]) & (top[:-1] > 0)
+    gaps = (top[1:] > gap * top[:-1]) & (top[:-1] > 0)
     return size > (top[gaps.argmax()] if gaps.any() else np.inf)
+
+
+def holds_errors(stimulus: np.ndarray, response: np.ndarray) -> bool:
+    """Whether the responses to positive stimuli scatter around zero, as response minus stimulus does."""
+    negative = response[response < 0]
+    if stimulus.min() < 0 or len(negative) < len(response) / 10 or len(np.unique(negative)) <= 3:
+        return False
+    return bool(np.median(response) < np.median(stimulus) / 2.25)
 
 
 def unit_ratio(stimulus: np.ndarray, response: np.ndarray) -> float | None:
     """How much larger the responses are than the stimuli, if that is more than any bias explains."""
     # Inches are 2.54 cm. Signed answers shrink toward zero, so they get more room.
     limit = 2.25 if stimulus.min() >= 0 else 6
-    stimulus, response = sizes(stimulus), sizes(response)
+    stimulus, response = np.abs(stimulus), np.abs(response)
     with np.errstate(all="ignore"):
         if not _beyond(response.mean() / stimulus.mean(), limit):
             return None
@@ -67,27 +108,34 @@ def unit_ratio(stimulus: np.ndarray, response: np.ndarray) -> float | None:
     return float(ratio) if _beyond(ratio, limit) else None
 
 
-def group_in_other_units(groups: Groups, stimulus: np.ndarray, response: np.ndarray) -> tuple[int, float] | None:
-    """A row of the first cell or file whose responses are far off its stimuli, and their ratio."""
+def unit_change(stimulus: np.ndarray, response: np.ndarray, ratio: float) -> float | None:
+    """The real change of unit that is near the ratio, if the responses also rise with the stimuli."""
+    changes = np.concatenate([_UNIT_CHANGES, 1 / _UNIT_CHANGES])
     with np.errstate(all="ignore"):
-        ratios = groups.means(sizes(response)) / groups.means(sizes(stimulus))
-    for suspect in np.flatnonzero(_beyond(ratios, 5) & (groups.sizes >= 3))[:100]:
-        rows = groups.codes == suspect
-        if ratio := unit_ratio(stimulus[rows], response[rows]):
-            return groups.first_row(suspect), ratio
-    return None
+        misses = np.abs(np.log(changes / ratio))
+        rises = pd.Series(stimulus).rank().corr(pd.Series(response).rank()) > 0.3
+    return float(changes[misses.argmin()]) if rises and misses.min() < np.log(1.25) else None
 
 
-def groups_far_apart(groups: Groups, stimulus: np.ndarray) -> tuple[int, int, float] | None:
+def groups_in_other_units(group: np.ndarray, stimulus: np.ndarray, response: np.ndarray) -> dict[int, float]:
+    """The first row of each cell or file whose responses are far off its stimuli, with their ratio."""
+    with np.errstate(all="ignore"):
+        ratios = np.bincount(group, np.abs(response)) / np.bincount(group, np.abs(stimulus))
+    suspects = np.flatnonzero(_beyond(ratios, 5) & (np.bincount(group) >= 3))[:100]
+    members = (group == suspect for suspect in suspects)
+    return {int(rows.argmax()): ratio for rows in members if (ratio := unit_ratio(stimulus[rows], response[rows]))}
+
+
+def groups_far_apart(group: np.ndarray, stimulus: np.ndarray) -> tuple[int, int, float] | None:
     """Rows of two cells or files whose stimuli differ as seconds do from milliseconds, and their ratio."""
-    means = groups.means(sizes(stimulus))
-    means[(groups.sizes < 3) | (means == 0)] = np.nan
+    means = group_means(group, np.abs(stimulus))
+    means[(np.bincount(group) < 3) | (means == 0)] = np.nan
     if np.isnan(means).all() or (ratio := np.nanmax(means) / np.nanmin(means)) < 50:
         return None
-    large, small = np.nanargmax(means), np.nanargmin(means)
-    if np.median(sizes(stimulus[groups.codes == large])) < 25 * means[small]:
+    large, small = group == np.nanargmax(means), group == np.nanargmin(means)
+    if np.median(np.abs(stimulus[large])) < 25 * np.nanmin(means):
         return None  # one wild stimulus
-    return groups.first_row(large), groups.first_row(small), ratio
+    return int(large.argmax()), int(small.argmax()), ratio
 
 
 def _beyond(ratio: np.ndarray, limit: float) -> np.ndarray:

@@ -67,7 +67,9 @@ class TrialSettings(TableSettings):
     """What to do about a cell with only one stimulus value, which has no regression index."""
 
     @model_validator(mode="after")
-    def _sequence_needs_order(self) -> Self:
+    def _has_effect(self) -> Self:
         if self.sequence and self.order is None:
             raise ValueError("data.sequence has no effect while the order of trials is unknown. Set data.order")
+        if self.units_checked and self.units == "keep":
+            raise ValueError("data.units_checked has no effect while data.units is keep")
         return self

@@ -120,12 +120,12 @@ def study_from_trials(
 
 
 def _number_cells(shown: pd.DataFrame, scored: np.ndarray) -> tuple[np.ndarray, pd.DataFrame]:
-    (subject, subjects), (condition, conditions) = (pd.factorize(shown[role]) for role in CELL)
+    (subject, subjects), (condition, conditions) = (pd.factorize(shown[role], use_na_sentinel=False) for role in CELL)
     pair, codes = pd.factorize(subject * len(conditions) + condition)
     labels = {"subject": subjects[codes // len(conditions)], "condition": conditions[codes % len(conditions)]}
     pairs = pd.DataFrame(labels).astype(str)
-    keys = [tuple(map(natural_order, each)) for each in pairs.to_numpy()]
-    order = sorted(np.flatnonzero(np.bincount(pair, scored)), key=keys.__getitem__)
+    names = pairs.to_numpy()
+    order = sorted(np.flatnonzero(np.bincount(pair, scored)), key=lambda at: tuple(map(natural_order, names[at])))
     rank = np.full(len(pairs), -1)
     rank[order] = np.arange(len(order))
     return rank[pair], pairs.iloc[order].reset_index(drop=True)
