@@ -39,7 +39,7 @@ def read_delimited(content: bytes, name: str, request: Request) -> Iterator[Sour
         names = ["", *names]
     source = source_from(name, names, body, start + 1, request)
     numbers = [at for at, column in enumerate(names) if folded(column) in map(folded, request.numbers.values())]
-    if len(grid) <= lines:
+    if len(grid) < lines + (content[-1:] not in b"\r\n"):
         _refuse_open_quote(name, body, names, numbers, separator, request)
     _check_widths(name, body, names, separator, request)
     yield source

@@ -30,7 +30,9 @@ def find_copies(
 ) -> Copies | None:
     """`rows` are the used rows, with the codes of their labels, and their numbers, of which the last is the answer."""
     # Single precision, because a spreadsheet's copy of a file keeps fewer digits.
-    *design, answer = (pd.factorize(values.clip(-1e38, 1e38).astype(np.float32))[0] for values in numbers)
+    *design, answer = (
+        pd.factorize(values.clip(-1e38, 1e38).astype(np.float32).view(np.int32))[0] for values in numbers
+    )
     request = joined.request
     label_names = [folded(name) for names in request.labels.values() for name in names]
     rest = [name for name in joined.own if name not in (*label_names, *map(folded, request.numbers.values()))]
@@ -41,7 +43,7 @@ def find_copies(
         if copies := _copied_file(joined, rows, _classes([*design, answer]), others, 3 if is_graded else 200):
             return copies
 
-    cell = _classes([np.zeros(len(rows), int), *labels])
+    cell = _classes(labels or [np.zeros(len(rows), int)])
     setting = _classes([cell, *design])
     whole = _classes([setting, answer])
     for name in rest:
@@ -49,7 +51,6 @@ def find_copies(
             whole = _classes([whole, joined.column(name).codes[rows]])
     if whole.max() + 1 == len(rows):
         return None
-    first = np.flatnonzero(_is_first(whole))[whole]
     copied = np.zeros(len(rows), bool)
     # Where trials are numbered, and no two differ in their answer alone, a single twin is a copy.
     is_numbered = any(map(joined.counts_up, rest))
@@ -59,19 +60,19 @@ def find_copies(
         copied = copied if copied.any() else test(whole, setting, cell)
     if not copied.any():
         return None
-    again, count = copied.argmax(), counted(int(copied.sum()), "row")
-    finding = (
-        f"{joined.place(rows[again])} repeats {joined.place(rows[first[again]])} in every column ({count} like this)"
-    )
+    again, first = (joined.place(rows[at.argmax()]) for at in (copied, whole == whole[copied.argmax()]))
+    finding = f"{again} repeats {first} in every column ({counted(int(copied.sum()), 'row')} like this)"
     return Copies(rows[copied], finding)
 
 
 def _classes(columns: Iterable[np.ndarray]) -> np.ndarray:
     """Number the distinct rows of some columns of codes, in the order in which they first appear."""
-    classes, *more = columns
+    first, *more = columns
+    key = first.astype(np.int64)
     for codes in more:
-        classes = pd.factorize(classes * (int(codes.max(initial=0)) + 1) + codes)[0]
-    return classes
+        key = pd.factorize(key)[0] if key.max(initial=0) > 2**32 else key
+        key = key * (int(codes.max(initial=0)) + 1) + codes
+    return pd.factorize(key)[0]
 
 
 def _is_first(classes: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ _STATISTIC = (
     r"(grand |overall )?(mean|average|avg|median|m|s\.?d|st(d|andard)?\.? ?(dev(iation)?|err(or)?)?|s\.?e\.?m?"
     r"|var(iance)?|sum|total|count|n|min(imum)?|max(imum)?|mittelwert|moyenne|media)[.:= ]*(\(.*\))?"
 )
-_TRAILING_ROWS = 12
+_SUMMARY_ROWS = 12
 
 
 class Selection:
@@ -56,7 +56,8 @@ class Selection:
     def _test(self, name: str, rows: np.ndarray, pattern: str) -> np.ndarray:
         """Those of a few rows whose cell matches, without examining the whole column."""
         found = rows.copy()
-        found[rows] = Column(self.joined.cells[folded(name)][rows]).matches(pattern) if rows.any() else False
+        if (at := np.flatnonzero(rows)).size:
+            found[at] = Column(self.joined.cells[folded(name)].iloc[at]).matches(pattern)
         return found
 
     def _drop_other_rows(self) -> None:
@@ -93,29 +94,24 @@ class Selection:
     def _drop_endings(self) -> None:
         """Rows such as `Mean` below the trials, and a last row that a crash left unfinished."""
         joined, rows = self.joined, np.flatnonzero(self.used)
-        from_end = np.full(len(joined), -1)
-        from_end[rows] = np.searchsorted(rows, joined.starts[1:])[joined.source[rows]] - 1 - np.arange(len(rows))
+        last, ending = np.zeros_like(self.used), np.zeros_like(self.used)
+        for own in np.split(rows, np.searchsorted(rows, joined.starts[1:-1])):
+            last[own[-1:]] = True
+            ending[own[len(own) - min(_SUMMARY_ROWS, len(own) // 3) :]] = True
         labels = [name for names in self.request.labels.values() for name in names if folded(name) in joined.own]
         unlabelled = [joined.column(name).is_among(("",)) for name in labels]
-        incomplete = self.used & np.any([self.undesigned, *unlabelled], axis=0)
-        ending = self.used & (from_end < _TRAILING_ROWS)
-        summary, closing = np.zeros_like(ending), np.zeros_like(ending)
-        for name in joined.own:
-            if name not in map(folded, labels) and joined.counts_up(name):
-                summary |= self._test(name, self.used, _STATISTIC)
-            elif self._test(name, ending | incomplete, _STATISTIC).any():
-                # A subject's initials may be SD, and a condition may be max: those come again and again.
-                column = joined.column(name)
-                word, pairs = column.matches(_STATISTIC), pd.DataFrame({"file": joined.source, "cell": column.codes})
-                summary |= word & incomplete & (np.bincount(column.codes)[column.codes] < len(joined) / 5)
-                closing |= word & ending & ~pairs.duplicated(keep=False).to_numpy()
-        last_trial = pd.Series(np.where(self.used & ~summary & ~closing, from_end, len(joined))[ending])
-        closing[ending] &= from_end[ending] < last_trial.groupby(joined.source[ending]).transform("min").to_numpy()
-        self.drop(summary | closing, "summary row", named=True)
-        unfinished = np.all(unlabelled, axis=0) if len(unlabelled) > 1 else np.zeros_like(ending)
-        for role in self.design:
-            unfinished |= self._test(self.request.numbers[role], from_end == 0, "")
-        self.drop(unfinished & (from_end == 0), "cut off", named=True)
+        unnumbered = [~joined.column(name).matches(r"[\d.]+") for name in joined.own if joined.counts_up(name)]
+        suspect = self.used & np.any([ending, self.undesigned, *unlabelled, *unnumbered], axis=0)
+        summary = np.zeros_like(suspect)
+        for name in set(joined.own) - {folded(self.request.numbers[self.measured])}:
+            if (words := self._test(name, suspect, _STATISTIC)).any():
+                # A subject's initials may be SD, and a condition may be max, but those come again and again.
+                codes = joined.column(name).codes
+                is_label = np.isin(codes, codes[self.used & ~suspect]) | (codes == np.roll(codes, 1))
+                summary |= words & ~is_label & (codes != np.roll(codes, -1))
+        self.drop(summary, "summary row", named=True)
+        unfinished = [self._test(self.request.numbers[role], last, "") for role in self.design]
+        self.drop(last & np.any([np.zeros_like(last), *unfinished], axis=0), "cut off", named=True)
 
     def _keep(self, text: str) -> None:
         rule, before = parse_rule(text), self.used.copy()

@@ -104,7 +104,8 @@ def study_from_trials(
     provenance = provenance or Provenance(name="a table of trials", ordered="sequence" in shown)
     stimulus, response = (shown[role].to_numpy(float) for role in ("stimulus", "response"))
     scored = ~np.isnan(response)
-    cell, cells = _number_cells(shown, scored)
+    labels = {role: pd.Categorical(shown[role]).rename_categories(str) for role in CELL}
+    cell, cells = _number_cells(labels["subject"], labels["condition"], scored)
     cells = cells.join(_measures(cell[scored], stimulus[scored], response[scored], cells.condition))
     group = covariates = None
     if participants is not None:
@@ -115,20 +116,24 @@ def study_from_trials(
         covariates = participants.astype(float) if len(participants.columns) else None
     numbers = {"stimulus": stimulus, "response": response, "cell": cell}
     numbers["sequence"] = shown.sequence.to_numpy(np.int64) if provenance.ordered else cell
-    shown = shown[CELL].astype(str).reset_index(drop=True).assign(**numbers)
+    text = {role: each.categories.array.take(each.codes, allow_fill=True) for role, each in labels.items()}
+    shown = pd.DataFrame(text | numbers, copy=False)
     return Study(shown=shown, cells=cells, provenance=provenance, group=group, covariates=covariates)
 
 
-def _number_cells(shown: pd.DataFrame, scored: np.ndarray) -> tuple[np.ndarray, pd.DataFrame]:
-    (subject, subjects), (condition, conditions) = (pd.factorize(shown[role], use_na_sentinel=False) for role in CELL)
-    pair, codes = pd.factorize(subject * len(conditions) + condition)
-    labels = {"subject": subjects[codes // len(conditions)], "condition": conditions[codes % len(conditions)]}
-    pairs = pd.DataFrame(labels).astype(str)
-    names = pairs.to_numpy()
-    order = sorted(np.flatnonzero(np.bincount(pair, scored)), key=lambda at: tuple(map(natural_order, names[at])))
-    rank = np.full(len(pairs), -1)
+def _number_cells(
+    subject: pd.Categorical, condition: pd.Categorical, scored: np.ndarray
+) -> tuple[np.ndarray, pd.DataFrame]:
+    width = len(condition.categories) + 1  # An unscored trial may have no condition.
+    pair, codes = pd.factorize(subject.codes.astype(np.int64) * width + condition.codes + 1)
+    names = {
+        at: (subject.categories[codes[at] // width], condition.categories[codes[at] % width - 1])
+        for at in np.flatnonzero(np.bincount(pair, scored))
+    }
+    order = sorted(names, key=lambda at: tuple(map(natural_order, names[at])))
+    rank = np.full(len(codes), -1)
     rank[order] = np.arange(len(order))
-    return rank[pair], pairs.iloc[order].reset_index(drop=True)
+    return rank[pair], pd.DataFrame([names[at] for at in order], columns=CELL)
 
 
 def _measures(cell: np.ndarray, stimulus: np.ndarray, response: np.ndarray, condition: pd.Series) -> pd.DataFrame:
