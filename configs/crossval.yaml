@@ -1,9 +1,10 @@
-# Score S-CTRNNs on held-out trials, against simpler models. These are the defaults. The data, model
-# and recipe take the same keys as in the train preset.
-seed: 0
+# Score observer models and the S-CTRNN on held-out trials. These are the defaults. `data` takes the keys
+# of the fit preset, and the S-CTRNN's `model`, `fast` and `paper` those of the train preset.
+models: null            # null is all that the data allow, or a list from: sctrnn, mean, line,
+                        #   log_observer, bls, bls_gauss, and with an order irm, kalman, two_state
 folds: 5                # within each subject and condition
-networks: 2             # per fold; their predictions are pooled
-recipe: fast            # or `paper`: Adam on all trials for 15,000 epochs
+fixed: {}               # such as {gain: 1} for every observer, or {bls: {gain: 1, power: 1}} for one
+lapse: 0.01             # the share of responses that ignore the stimulus, for every model
 
 data:
   path: null            # a file, a folder or a glob; null is a built-in synthetic study
@@ -12,6 +13,10 @@ data:
     condition: condition
     stimulus: stimulus
     response: response
+  order: null           # a column of trial numbers, or `rows`; null if the order is unknown
   keep: []              # comparisons such as "Block > 2"
 
-scale: null             # null takes it from the training folds alone
+# For the S-CTRNN only.
+seed: 0
+networks: 2             # per fold; their predictions are pooled
+recipe: fast            # or `paper`: Adam on all trials for 15,000 epochs

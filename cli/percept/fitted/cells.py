@@ -9,13 +9,16 @@ from percept_models.observers import Trials
 
 def cell_trials(study: Study) -> list[Trials]:
     """A cell's scored trials keep the order that they have in `study.trials`."""
+    shown = study.shown
+    if study.trials.stimulus.min() > 0:  # Then a zero on a dropped row marks a trial without a stimulus.
+        shown = shown[shown.stimulus > 0]
     stimulus, response, cell, sequence = (
-        study.shown[name].to_numpy() for name in ("stimulus", "response", "cell", "sequence")
+        shown[name].to_numpy() for name in ("stimulus", "response", "cell", "sequence")
     )
     begins = np.r_[True, sequence[1:] != sequence[:-1]]
     unbroken = np.cumsum(begins) - 1
     edges = np.r_[np.flatnonzero(begins), len(begins)]
-    members, cells = study.shown.groupby("cell").indices, []
+    members, cells = shown.groupby("cell").indices, []
     for number in range(len(study.cells)):
         rows = members[number]
         first = np.arange(len(rows)) == 0

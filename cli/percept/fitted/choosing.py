@@ -25,7 +25,7 @@ MOST_FAILING = 0.25
 def _refusal(observer: Observer, study: Study, stage: Stage) -> str | None:
     if observer.needs_positive and stage.signed_range is not None:
         return (
-            f"The model {observer.name} needs positive stimuli, but the smallest is {study.shown.stimulus.min():g}. "
+            f"The model {observer.name} needs positive stimuli, but the smallest is {study.trials.stimulus.min():g}. "
             "With signed stimuli, `line`, `irm` and your own models can be fitted."
         )
     if observer.sequential and not study.ordered:
@@ -113,7 +113,7 @@ def choose(
     config: ObserverConfig, study: Study, cells: Sequence[Trials], others: Sequence[str] = ()
 ) -> tuple[list[str], Lineup]:
     """The names of all models that will run, and the observers among them. `others` are also allowed by name."""
-    stage = Stage.for_stimuli(study.shown.stimulus, config.lapse, config.d0)
+    stage = Stage.for_stimuli(study.trials.stimulus, config.lapse, config.d0)
     names, own = _names(config, others), {model.name: model for model in config.own_models}
     observers = [_tried(own[name], stage, cells) if name in own else BUILT_IN.get(name) for name in names]
     kept = []

@@ -1,3 +1,8 @@
 from percept.experiments import Experiment
 
-EXPERIMENT = Experiment("crossval", "Score S-CTRNNs on held-out trials, against simpler models.", source="data")
+EXPERIMENT = Experiment(
+    "crossval",
+    "Score observer models and the S-CTRNN on held-out trials.",
+    source="data",
+    model_class="percept_models.observers:Observer",
+)

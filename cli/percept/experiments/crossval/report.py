@@ -1,77 +1,107 @@
 """The report of a cross-validation."""
 
 from functools import partial
-from typing import Any
 
-from percept.data.wording import drop_cautions
+import pandas as pd
+
+from percept.experiments.crossval import format1
+from percept.experiments.crossval.config import Config
 from percept.experiments.crossval.figures import draw_differences
-from percept.experiments.crossval.wording import MEASURE_NAMES, NAMES, difference
-from percept.experiments.train import wording
-from percept.experiments.train.report import data_sentences, network_shape, training_sentence
-from percept.report.content import Figure, Report, Table, counted
+from percept.experiments.crossval.summary import MEASURE_NAMES, NETWORKS, Summary
+from percept.fitted import wording
+from percept.fitted.drawing import draw_ranking, model_colours, ranking_inches
+from percept.networks.summary import CITATION, shape_sentence, training_sentence
+from percept.paradigms.magnitude.summary import data_methods
+from percept.report.content import Figure, Report, Table, counted, with_interval
 from percept.runner.stored import Run
 
+DOTS = "Dots are subjects, and diamonds are means with 95% intervals."
 
-def _tables(summary: dict[str, Any]) -> list[Table]:
-    scores = [
-        [NAMES[model], f"{values['log_likelihood']:.3f}", f"{values['rmse']:.4g}"]
-        for model, values in summary["scores"].items()
-    ]
-    differences = [
+
+def _scores_table(scores: pd.DataFrame, summary: Summary) -> Table:
+    columns = {
+        "log-likelihood": [f"{each:.3f}" for each in scores.log_likelihood],
+        summary.data.with_unit("RMSE"): [f"{each:.4g}" for each in scores.rmse],
+    }
+    if summary.lineup and len(scores) > 1:
+        return wording.ranking_table("Held-out scores", scores, columns)
+    rows = list(zip(scores.model, *columns.values(), strict=True))
+    return Table("Held-out scores", ["model", *columns], rows, "Scores are per trial, averaged over subjects.")
+
+
+def _differences_table(differences: pd.DataFrame, subjects: int) -> Table:
+    rows = [
         [
-            MEASURE_NAMES[row["measure"]],
-            NAMES[row["model"]],
-            difference(row),
-            f"{row['subjects_favouring_sctrnn']} of {summary['data']['subjects']}",
-            NAMES.get(row["winner"], "unclear"),
+            MEASURE_NAMES[row.measure],
+            row.model,
+            with_interval(row.difference, row.low, row.high, "+.3g"),
+            f"{row.subjects_favouring_sctrnn} of {subjects}",
+            row.winner,
         ]
-        for row in summary["differences"]
+        for row in differences.itertuples()
     ]
     header = ["measure", "model", "difference (95% interval)", "subjects for the S-CTRNN", "better"]
-    return [
-        Table("Held-out scores, mean over subjects", ["model", "log-likelihood per trial", "RMSE"], scores),
-        Table("The S-CTRNN's score minus each model's", header, differences),
+    return Table("The S-CTRNN's score minus each model's", header, rows, in_terminal=len(rows) <= 6)
+
+
+def _network_methods(config: Config) -> str:
+    shape = shape_sentence(config.model.units, config.model.tau, config.model.sensor_variance)
+    return (
+        f"For each fold we trained {counted(config.networks, 'S-CTRNN')} after {CITATION}, with seed {config.seed}. "
+        f"{shape} {training_sentence(config)} Their predictions of the ramp's end were pooled into one Gaussian."
+    )
+
+
+def _methods(config: Config, summary: Summary, models: list[str], subjects: int) -> list[str]:
+    networks = [_network_methods(config)] if NETWORKS in models else []
+    if summary.lineup is None:
+        return [data_methods(summary.data), format1.METHODS, *networks]
+    sentences = [
+        f"The responses of each cell (one subject in one condition) were dealt in turn into {config.folds} folds. "
+        "Every model was fitted afresh without the responses of one fold, and scored on those."
     ]
+    if summary.lineup.entries:
+        sentences.append("Observers were fitted to each cell by maximum likelihood within bounds.")
+    if networks and config.lapse:
+        sentences.append(f"The S-CTRNN's score allowed for {100 * config.lapse:g}% of lapses, as any observer's does.")
+    sentences.append(
+        "Log-likelihoods are natural logarithms of a density in the data's units. Scores were computed per subject "
+        "and then averaged, and describe new trials of the same subjects."
+    )
+    if len(models) > 1 and subjects > 1:
+        sentences.append(wording.SELECTION)
+    observers = [wording.observer_methods(summary.lineup)] if summary.lineup.entries else []
+    return [data_methods(summary.data), *observers, *networks, " ".join(sentences)]
 
 
-def _cautions(summary: dict[str, Any]) -> list[str]:
-    cautions = [wording.SYNTHETIC] * summary["synthetic"] + drop_cautions(summary["data"]["dropped"])
-    if summary["diverged"]:
-        cautions.append(f"Left out {counted(summary['diverged'], 'network')} that diverged.")
-    if summary["not_positive"]:
-        cautions.append(
-            f"The log observer is left out: it cannot score a magnitude of zero or less, as in "
-            f"{counted(summary['not_positive'], 'trial')}. To include it, drop such trials with `data.keep`."
-        )
+def _cautions(summary: Summary) -> list[str]:
+    cautions = [*wording.data_cautions(summary.data), *summary.cautions]
+    if summary.diverged:
+        cautions.append(f"Left out {counted(summary.diverged, 'network')} that diverged.")
+    if summary.lineup:
+        cautions += wording.lineup_cautions(summary.lineup, summary.winner)
     return cautions
 
 
-def _methods(config: Any, summary: dict[str, Any]) -> list[str]:
-    observer = (
-        " The Bayesian observer combined a Gaussian prior with Gaussian noise on log magnitudes, which makes it such a "
-        "line in logs, with a free weight; it predicted its mean response."
-    )
-    return [
-        f"{data_sentences(config, summary)} Each cell's trials were dealt into {config.folds} folds that span its "
-        f"stimuli (seed {config.seed}). Every model, and the networks' scale unless it was configured, was fitted "
-        "without one fold and scored on that fold.",
-        f"For each fold we trained {counted(config.networks, 'S-CTRNN')} after {wording.CITATION}. "
-        f"{network_shape(config)} {training_sentence(config)} Their predictions of the ramp's end were pooled into one "
-        "Gaussian. A cell's mean and its least-squares line predicted a Student's t distribution, which allows for the "
-        f"uncertainty of their fit.{observer * (not summary['not_positive'])} Log-likelihoods are natural logs of the "
-        "density in the data's units. Scores were computed per subject and then averaged; differences are paired, with "
-        "95% t intervals over subjects. They describe new trials of the same subjects.",
-    ]
-
-
 def describe(run: Run) -> Report:
-    caption = "Paired differences in held-out scores. Dots are subjects; bars show the mean and its 95% interval."
-    draw = partial(draw_differences, run.table("subjects"), run.table("differences"))
+    summary, scores, by_subject = run.summary_as(Summary), run.table("scores"), run.table("subjects")
+    models, subjects = list(scores.model), by_subject.subject.nunique()
+    colours, tables, figures = model_colours(models), [_scores_table(scores, summary)], []
+    if summary.lineup and len(models) > 1:
+        people = by_subject.pivot(index="subject", columns="model", values="log_likelihood")
+        draw = partial(draw_ranking, people, scores, colours, "Log-likelihood")
+        figures.append(Figure("models", f"The models on held-out trials. {DOTS}", draw, ranking_inches(len(models))))
+    if "differences" in run.tables:
+        differences = run.table("differences")
+        tables.append(_differences_table(differences, subjects))
+        draw = partial(draw_differences, by_subject, differences, summary.data, colours)
+        caption = f"Paired differences between the S-CTRNN and each rival, on held-out trials. {DOTS}"
+        figures.append(Figure("differences", caption, draw, ranking_inches(len(models))))
     return Report(
-        "Prediction of held-out trials" + ", on synthetic data" * run.summary["synthetic"],
-        _tables(run.summary),
-        [Figure("differences", caption, draw, (7.0, 2.6))],
-        _methods(run.config, run.summary),
-        _cautions(run.summary),
-        wording.stamp(run.summary),
+        f"Prediction of held-out trials of {summary.data.name}",
+        tables,
+        figures,
+        _methods(run.config, summary, models, subjects),
+        _cautions(summary),
+        wording.stamp(summary.data),
     )

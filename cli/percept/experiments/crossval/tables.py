@@ -1,101 +1,113 @@
-"""Each model's scores on held-out trials, and how they differ from the networks'."""
+"""Each model's scores on held-out trials, and how the models compare."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from percept_models.sctrnn.prediction import pooled_prediction
 
 from percept.errors import RunError
 from percept.experiments.crossval.config import Config
+from percept.experiments.crossval.summary import MEASURES, NETWORKS, Summary, finding
 from percept.experiments.crossval.tasks import Inputs
-from percept.experiments.crossval.wording import MEASURES, NETWORKS, finding
-from percept.experiments.train.tables import describe_data
-from percept.runner.contract import Arrays, Plan, Results
-from percept_models.sctrnn.baselines import BASELINES, Observations, Scores, normal_log_density
-from percept_models.sctrnn.mixed import mean_effect
-from percept_models.sctrnn.network import VARIANCE_FLOOR, Network
+from percept.fitted.cells import cell_trials, named_cells
+from percept.fitted.ranking import rank_models, winner
+from percept.runner.contract import Arrays, Plan, Results, Uncertainty
+from percept_models.fitting.folds import NO_FOLD
+from percept_models.observers import Stage
+from percept_models.statistics.estimates import mean_estimate
 
 
-def _joined(results: Sequence[Arrays], names: Sequence[str]) -> dict[str, np.ndarray]:
-    return {name: np.concatenate([result[name][~result["diverged"]] for result in results]) for name in names}
+def _network_scores(inputs: Inputs, mean: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    """With the same lapses as the observers."""
+    trials, cells = inputs.study.trials, [each.cell() for each in cell_trials(inputs.study)]
+    density = -(np.log(2 * np.pi * variance) + (trials.response.to_numpy() - mean) ** 2 / variance) / 2
+    low, high = np.array([(cell.low, cell.high) for cell in cells])[trials.cell].T
+    with np.errstate(invalid="ignore"):  # A trial in no fold has no prediction.
+        return Stage(inputs.lineup.lapse, signed_range=inputs.lineup.signed_range).with_lapses(density, low, high)
 
 
-def _network_scores(plan: Plan[Config, Inputs], results: Sequence[Arrays], fold: int, response: np.ndarray) -> Scores:
-    own = _joined([result for result in results if result["fold"][0] == fold], ["end_mean", "end_variance"])
-    if not len(own["end_mean"]):
-        raise RunError(f"Every network of fold {fold} diverged. Try a lower `{plan.config.recipe}.rate`.")
-    mean, variance = pooled_prediction(own["end_mean"], own["end_variance"], plan.inputs.scales[fold])
-    return Scores(mean, normal_log_density(response - mean, variance))
+def _by_trial(plan: Plan[Config, Inputs], results: Sequence[Arrays]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Predictions and log-likelihoods, as trials by models. NaN where a trial was not scored."""
+    inputs, first = plan.inputs, len(results) - len(plan.inputs.observers)
+    mean, score = ({name: np.full(len(inputs.fold), np.nan) for name in plan.config.models or ()} for _ in range(2))
+    if inputs.networks:
+        mean[NETWORKS], variance = inputs.networks.predictions(results[:first])
+        score[NETWORKS] = _network_scores(inputs, mean[NETWORKS], variance)
+    for task, result in zip(inputs.observers, results[first:], strict=True):
+        mean[task.entrant.name][task.rows] = result["mean"]
+        score[task.entrant.name][task.rows] = result["log_likelihood"]
+    return pd.DataFrame(mean), pd.DataFrame(score)
 
 
-def _held_out_scores(plan: Plan[Config, Inputs], results: Sequence[Arrays], models: list[str]) -> dict[str, Scores]:
-    trials = Observations._make(plan.inputs.study.trials[name].to_numpy() for name in Observations._fields)
-    scores = {name: np.empty((2, len(trials.cell))) for name in (NETWORKS, *models)}
-    for fold, scale in plan.inputs.scales.items():
-        rows = plan.inputs.fold == fold
-        training, held_out = trials.take(~rows), trials.take(rows)
-        scores[NETWORKS][:, rows] = _network_scores(plan, results, fold, held_out.response)
-        least_sd = scale * np.sqrt(VARIANCE_FLOOR) / 2  # The networks' own floor, in the data's units.
-        for name in models:
-            scores[name][:, rows] = BASELINES[name](training, held_out, least_sd)
-    return {name: Scores(*values) for name, values in scores.items()}
-
-
-def _subject_scores(study_trials: pd.DataFrame, subjects: Sequence[str], scores: dict[str, Scores]) -> pd.DataFrame:
-    tables = []
-    for name, (prediction, log_likelihood) in scores.items():
-        each = pd.DataFrame({"rmse": (study_trials.response - prediction) ** 2, "log_likelihood": log_likelihood})
-        means = each.groupby(study_trials.subject).mean().loc[subjects].reset_index()
-        tables.append(means.assign(model=name, rmse=np.sqrt(means.rmse)))
-    return pd.concat(tables)[["model", "subject", *MEASURES]]
-
-
-def _differences(by_subject: pd.DataFrame, models: list[str]) -> pd.DataFrame:
-    rows: list[dict[str, Any]] = []
+def _differences(people: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """The S-CTRNN minus each other model. `people` has subjects by models for each measure."""
+    rows = []
     for measure, better_when in MEASURES.items():
-        table = by_subject.pivot(index="subject", columns="model", values=measure)
-        for name in models:
-            paired = (table[NETWORKS] - table[name]).to_numpy()
-            difference, low, high, _ = map(float, mean_effect(paired))
-            is_clear = low > 0 or high < 0
-            winner = (NETWORKS if better_when * difference > 0 else name) if is_clear else "unclear"
-            rows.append(
-                {"model": name, "measure": measure, "difference": difference, "low": low, "high": high}
-                | {"subjects_favouring_sctrnn": int((better_when * paired > 0).sum()), "winner": winner}
-            )
-    return pd.DataFrame(rows)
+        for name in people[measure].columns.drop(NETWORKS):
+            paired = people[measure][NETWORKS] - people[measure][name]
+            estimate = mean_estimate(paired)
+            better = (NETWORKS if better_when * estimate.value > 0 else name) if estimate.p < 0.05 else "unclear"
+            rows.append((name, measure, estimate.value, *estimate.interval(), (better_when * paired > 0).sum(), better))
+    columns = ["model", "measure", "difference", "low", "high", "subjects_favouring_sctrnn", "winner"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _headline(scores: pd.DataFrame) -> dict[str, pd.Series]:
+    """The subjects' values behind each headline number."""
+    people = {f"log-likelihood of {name} (nats per trial)": scores[name] for name in scores}
+    if {NETWORKS, "line"} <= set(scores):
+        return {"S-CTRNN's log-likelihood over a line (nats per trial)": scores[NETWORKS] - scores["line"]} | people
+    return people
 
 
 def tabulate(plan: Plan[Config, Inputs], results: Sequence[Arrays]) -> Results:
-    config, study = plan.config, plan.inputs.study
-    not_positive = int((study.trials[["stimulus", "response"]] <= 0).any(axis=1).sum())
-    models = [name for name in BASELINES if name != "log_observer" or not not_positive]
-    scores = _held_out_scores(plan, results, models)
-    by_subject = _subject_scores(study.trials, list(study.cells.subject.unique()), scores)
-    overall = by_subject.groupby("model", sort=False)[list(MEASURES)].mean()
-    differences = _differences(by_subject, models)
-    predictions = study.trials.drop(columns="cell").assign(fold=plan.inputs.fold).reset_index(names="trial")
-    for name, (prediction, log_likelihood) in scores.items():
-        predictions[[name, f"{name}_log_likelihood"]] = np.column_stack([prediction, log_likelihood]).astype("float32")
+    study, fold, networks = plan.inputs.study, plan.inputs.fold, plan.inputs.networks
+    trials, (mean, score) = study.trials, _by_trial(plan, results)
+    unscored = ~np.isfinite(score + mean)
+    failed = unscored.mul(fold != NO_FOLD, axis=0).groupby(trials.cell).any()
+    counted = (study.cells.comparable & ~unscored.groupby(trials.cell).any().any(axis=1)).to_numpy()[trials.cell]
+    if not counted.any():
+        raise RunError("No cell was fitted by every model. Leave the failing ones out of `models`.")
+    subject = trials.subject[counted]
+    order = [each for each in study.cells.subject.unique() if each in set(subject)]
+    counts, summed = subject.value_counts()[order], score[counted].groupby(subject).sum().loc[order]
+    squared = (mean.sub(trials.response, axis=0) ** 2)[counted].groupby(subject).mean().loc[order]
+    people = {"log_likelihood": summed.div(counts, axis=0), "rmse": np.sqrt(squared)}
 
-    networks = _joined(results, ["fold", "network", *Network._fields])
-    networks["scale"] = np.array([plan.inputs.scales[fold] for fold in networks["fold"]])
-    summary = {
-        "synthetic": config.data.path is None,
-        "recipe": config.recipe,
-        "data": describe_data(config, study),
-        "diverged": sum(int(result["diverged"].sum()) for result in results),
-        "not_positive": not_positive,
-        "scores": overall.to_dict("index"),
-        "differences": differences.to_dict("records"),
+    scores = rank_models(summed, counts)
+    for place, (measure, values) in enumerate(people.items(), 1):
+        scores.insert(place, measure, values.mean().to_numpy())
+    by_subject = pd.DataFrame({measure: values.unstack() for measure, values in people.items()})
+    tables = {"scores": scores, "subjects": by_subject.rename_axis(["model", "subject"]).reset_index()}
+    if networks and len(scores) > 1:
+        tables["differences"] = _differences(people)
+    tables |= study.tables()
+    predicted = {
+        name + suffix: each[name] for name in mean for suffix, each in (("", mean), ("_log_likelihood", score))
     }
-    against_line = differences[differences.model == "line"].set_index("measure").difference
+    tables["trials"] = tables["trials"].assign(fold=fold).join(pd.DataFrame(predicted, dtype="float32"))
+
+    failures = [
+        f"The fit of {name} failed in a fold for {named_cells(study.cells[failed[name]])}. Those cells are left out of "
+        "every model's score."
+        for name in failed
+        if failed[name].any()
+    ]
+    trained = results[: len(networks.tasks)] if networks else ()
+    summary = Summary(
+        synthetic=study.provenance.synthetic,
+        data=study.describe(),
+        lineup=plan.inputs.lineup,
+        winner=winner(scores),
+        diverged=networks.diverged(trained) if networks else 0,
+        cautions=[*plan.inputs.cautions, *failures],
+    )
+    means = {name: mean_estimate(values) for name, values in _headline(people["log_likelihood"]).items()}
     return Results(
-        finding(summary),
-        {"log-likelihood over a line": against_line["log_likelihood"], **overall.loc[NETWORKS]},
-        {"scores": overall.reset_index(), "differences": differences, "subjects": by_subject, "trials": predictions},
+        finding(summary.data, scores, tables.get("differences")),
+        {name: float(each.value) for name, each in means.items()},
+        tables,
         summary,
-        {"networks": networks | {name: study.cells[name].to_numpy(str) for name in ("subject", "condition")}},
+        {"networks": networks.arrays(trained)} if networks else {},
+        {name: Uncertainty(*map(float, (*each.interval(), each.error))) for name, each in means.items()},
     )

@@ -1,29 +1,48 @@
-"""One task trains a network without one fold, and predicts that fold's trials."""
+"""One task scores an observer on some cells, or trains networks without one fold."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from percept.errors import InputError
 from percept.experiments.crossval.config import Config
-from percept.experiments.train.config import Evaluation
-from percept.experiments.train.tasks import Trainer
-from percept.networks.ensemble import stack
-from percept.networks.fitting import (
-    scaled_trials,
-    training_bytes,
-    trainings,
-    unused_recipe_notices,
-    with_resolved_recipe,
-)
-from percept.paradigms.magnitude.source import SCALE_CAP, scale_for, study_for
+from percept.experiments.crossval.summary import NETWORKS
+from percept.fitted.cells import cell_trials, named_cells, trial_rows
+from percept.fitted.choosing import choose
+from percept.fitted.entrants import Entrant, ShortTask, entrants_of, shared_out
+from percept.fitted.lineup import Lineup
+from percept.fitted.wording import lineup_notices
+from percept.networks.settings import NetworkConfig
+from percept.paradigms.magnitude.source import study_for
 from percept.paradigms.magnitude.study import Study
 from percept.runner.contract import Arrays, Plan
-from percept_models.sctrnn.baselines import assign_folds
-from percept_models.sctrnn.evaluation import Trials, evaluate
+from percept_models.fitting.folds import NO_FOLD, deal_responses
+from percept_models.observers import Trials
+
+if TYPE_CHECKING:
+    from percept.networks.held_out import HeldOutNetworks
 
 FEWEST_TRAINING_TRIALS = 3
+COST_OF_A_FOLD = 0.1
+"""As a share of a thorough fit's."""
+
+
+@dataclass(frozen=True)
+class ScoreTask(ShortTask):
+    entrant: Entrant
+    rows: np.ndarray
+    """Those of the study's trials that it predicts."""
+    cells: Sequence[Trials]
+    folds: Sequence[np.ndarray]
+
+    def finish(self, state: tuple[()]) -> Arrays:
+        with self.entrant.fitter() as fitter:
+            log_likelihood, mean, _ = map(np.concatenate, zip(*fitter.held_out(self.cells, self.folds), strict=True))
+        return {"log_likelihood": log_likelihood, "mean": mean}
 
 
 @dataclass(frozen=True)
@@ -31,69 +50,61 @@ class Inputs:
     study: Study
     fold: np.ndarray
     """Each trial's."""
-    scales: dict[int, float]
-    """By fold."""
+    lineup: Lineup
+    networks: HeldOutNetworks[Config] | None
+    """Their tasks come first."""
+    observers: Sequence[ScoreTask]
+    cautions: Sequence[str]
 
 
-@dataclass(frozen=True)
-class FoldTask(Trainer):
-    held_out: Trials
-    """Its responses are blank, so that nothing in a task can depend on them."""
-    evaluation: Evaluation
-
-    def finish(self, state: Any) -> Arrays:
-        training, noise = self.training, (self.evaluation.draws, self.evaluation.sample)
-        fits = training.finish(state)
-        scores = [
-            evaluate(fit.network, self.held_out, training.seed, identity, training.constants, *noise)
-            for fit, identity in zip(fits, training.identities, strict=True)
-        ]
-        fold, number = np.array(training.identities).T
-        _, _, end_mean, end_variance = np.stack(scores, 1)
-        return stack([fit.network for fit in fits]) | {
-            "fold": fold,
-            "network": number,
-            "diverged": np.array([fit.diverged for fit in fits]) | ~np.isfinite(end_mean + end_variance).all(1),
-            "end_mean": end_mean,
-            "end_variance": end_variance,
-        }
-
-
-def _check_cells(study: Study, kept: np.ndarray) -> None:
-    stimuli = study.trials.stimulus.where(kept).groupby(study.trials.cell).agg(["count", "min", "max"])
-    lacking = study.cells[((stimuli["count"] < FEWEST_TRAINING_TRIALS) | (stimuli["min"] == stimuli["max"])).to_numpy()]
-    if len(lacking):
-        first = lacking.iloc[0]
-        others = f" (as do {len(lacking) - 1} more cells)" * (len(lacking) > 1)
-        remedy = "Raise `folds`, or leave" if first.trials > FEWEST_TRAINING_TRIALS else "Leave"
+def _dealt(study: Study, folds: int) -> tuple[np.ndarray, list[str]]:
+    """Each trial's fold, and a caution about any cell that has none because it is too small."""
+    trials, cells = study.trials, study.cells
+    fold, lacking = deal_responses(trials.cell, np.ones(len(trials)), folds), np.zeros(len(cells), bool)
+    for number in np.unique(fold):
+        kept = trials.stimulus.where(fold != number).groupby(trials.cell).agg(["count", "min", "max"])
+        lacking |= ((kept["count"] < FEWEST_TRAINING_TRIALS) | (kept["min"] == kept["max"])).to_numpy()
+    rule = f"with a fold held out, {FEWEST_TRAINING_TRIALS} trials and two different stimuli must remain"
+    if len(needed := cells[lacking & cells.comparable]):
+        first = needed.iloc[0]
+        others = f" (as do {len(needed) - 1} more cells)" if len(needed) > 1 else ""
         raise InputError(
             f"Subject {first.subject} in condition {first.condition} has too few trials for cross-validation{others}: "
-            f"with a fold of its {first.trials} held out, {FEWEST_TRAINING_TRIALS} trials and two different stimuli "
-            f"must remain. {remedy} the cell out with `data.keep`."
+            f"it has {first.trials}, and {rule}. Raise `folds`, or leave the cell out with `data.keep`."
         )
+    if not cells.comparable.any():
+        raise InputError(f"Every cell has too few trials to compare models: the largest has {cells.trials.max()}.")
+    cautions = [f"Not scored, with too few trials ({rule}): {named_cells(cells[lacking])}."] if lacking.any() else []
+    return np.where(lacking[trials.cell], NO_FOLD, fold), cautions
 
 
 def plan(config: Config) -> Plan[Config, Inputs]:
-    study = study_for(config)
-    trials, random = study.trials, np.random.default_rng(config.seed)
-    fold = assign_folds(trials.cell.to_numpy(), trials.stimulus.to_numpy(), config.folds, random)
-    # All folds train for as long. A fold's own scale would let other folds' held-out responses decide how long.
-    widest_scale = config.scale or SCALE_CAP * trials.stimulus.max()
-    config = with_resolved_recipe(config, trainings(config, scaled_trials(trials, widest_scale), len(study.cells))[0])
-    tasks, scales = [], {}
-    for number in np.unique(fold).tolist():
-        kept = fold != number
-        _check_cells(study, kept)
-        scales[number] = scale = scale_for(trials[kept], config.scale)
-        groups = trainings(config, scaled_trials(trials[kept], scale), len(study.cells), prefix=(number,))
-        held_out = scaled_trials(trials[~kept].assign(response=0.0), scale)
-        tasks += [FoldTask(group, held_out, config.evaluation) for group in groups]
-    inputs = Inputs(study, fold, scales)
+    study = study_for(config.data, config.repeats)
+    fold, cautions = _dealt(study, config.folds)
+    scored = [pair for pair in zip(cell_trials(study), trial_rows(study), strict=True) if fold[pair[1][0]] != NO_FOLD]
+    cells, rows = zip(*scored, strict=True)
+    names, lineup = choose(config, study, cells, others=[NETWORKS, "mean"])
+    config = config.model_copy(update={"models": names})
+
+    def task(entrant: Entrant, some: list[int]) -> ScoreTask:
+        own = [rows[place] for place in some]
+        return ScoreTask(entrant, np.concatenate(own), [cells[place] for place in some], [fold[each] for each in own])
+
+    observers = shared_out(entrants_of(lineup, config.own_models), cells, task, COST_OF_A_FOLD * config.folds)
+    networks, task_bytes = None, [each.entrant.task_bytes for each in observers]
+    unused = dict.fromkeys(NetworkConfig.model_fields.keys() - {"data"}, "`models` leaves out sctrnn")
+    if NETWORKS in names:
+        from percept.networks.held_out import held_out_networks  # With Optax, which observers do not need.
+
+        networks = held_out_networks(config, study, fold)
+        config, unused = networks.config, config.unused_settings()
+        task_bytes.append(networks.task_bytes)
     return Plan(
         config,
-        tasks,
-        inputs,
-        training_bytes(tasks[0].training),
+        [*(networks.tasks if networks else ()), *observers],
+        Inputs(study, fold, lineup, networks, observers, cautions),
+        max(task_bytes),
         study.files,
-        [*study.notices, *unused_recipe_notices(config)],
+        [*study.notices, *cautions, *lineup_notices(lineup)],
+        unused=unused,
     )

@@ -4,6 +4,7 @@ from functools import partial
 
 from percept.experiments.recover.config import Config
 from percept.experiments.recover.figures import draw_recovery
+from percept.experiments.recover.of_fit import report as of_fit
 from percept.experiments.recover.summary import BEYOND, RecoverySummary
 from percept.networks import format1
 from percept.paradigms.magnitude.summary import data_methods
@@ -57,6 +58,8 @@ def _methods(config: Config, reference: str, is_format1: bool) -> str:
 
 
 def describe(run: Run) -> Report:
+    if "confusion" in run.tables:
+        return of_fit.describe(run)
     summary, config = run.summary_as(RecoverySummary), run.config
     training, cautions = summary.training, [*summary.training.cautions(), ONE_H]
     if run.format == 1:

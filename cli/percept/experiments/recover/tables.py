@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from percept.experiments.recover.config import Config
+from percept.experiments.recover.of_fit import tables as of_fit
 from percept.experiments.recover.summary import Performance, RecoverySummary
 from percept.experiments.recover.tasks import Inputs
 from percept.runner.contract import Arrays, Plan, Results
@@ -44,6 +45,8 @@ def _performance(studies: pd.DataFrame) -> Performance:
 
 
 def tabulate(plan: Plan[Config, Inputs], results: Sequence[Arrays]) -> Results:
+    if not isinstance(plan.inputs, Inputs):
+        return of_fit.tabulate(plan, results)
     training, studies = plan.inputs.training, _studies(plan.inputs, results)
     designs = [_performance(rows) for _, rows in studies.groupby(["true_h", "subjects", "trials"], sort=False)]
     summary = RecoverySummary(

@@ -7,10 +7,12 @@ from itertools import product
 import numpy as np
 
 from percept.errors import InputError
-from percept.experiments.recover.config import MOST_TRIALS_IN_A_STUDY, Config
+from percept.experiments.recover.config import MOST_TRIALS_IN_A_STUDY, STUDIES, Config
+from percept.experiments.recover.of_fit import tasks as of_fit
 from percept.networks.run import TrainingRun
 from percept.networks.sweeping import CellSweep, by_mean_index, placed_trials, resolved_noise
 from percept.runner.contract import Arrays, Plan
+from percept.runner.stored import load_run
 from percept_models.sctrnn.curves import KNOTS
 from percept_models.sctrnn.network import Network
 from percept_models.sctrnn.recovery import Population, StudySize, simulate_studies
@@ -98,7 +100,12 @@ def _subjects(config: Config, training: TrainingRun, reference: str) -> Subjects
     return Subjects(Population.of(own, knots[chosen]), training.ensemble.networks, sweep, h)
 
 
-def plan(config: Config) -> Plan[Config, Inputs]:
+def plan(config: Config) -> Plan[Config, Inputs | of_fit.Inputs]:
+    if load_run(str(config.run), "train", "fit").kind == "fit":
+        return of_fit.plan(config)
+    if config.own_models:
+        raise InputError("--model cannot affect this run: it is for the recovery of a fit, not of a training run.")
+    studies = config.studies or STUDIES
     training = TrainingRun.load(str(config.run), "train")
     reference, cells = by_mean_index(training.indices, config.reference, "reference")[0], training.study.cells
     subjects = _subjects(config, training, reference)
@@ -115,15 +122,16 @@ def plan(config: Config) -> Plan[Config, Inputs]:
         )
         block, most_values = int(np.clip(VALUES_PER_BLOCK // values, 1, 250)), max(most_values, values)
         size, count = StudySize(people or None, trials or None, paired), block * BLOCKS_PER_TASK
-        for first in range(0, config.studies, count):
-            replicates = range(config.studies)[first : first + count]
+        for first in range(0, studies, count):
+            replicates = range(studies)[first : first + count]
             tasks.append(StudiesTask(subjects, config.swept, true_h, size, config.seed, replicates, block))
+    resolved = {"run": training.path, "evaluation": resolved_noise(config), "paired": paired, "studies": studies}
     return Plan(
-        config.model_copy(update={"run": training.path, "evaluation": resolved_noise(config), "paired": paired}),
+        config.model_copy(update=resolved),
         tasks,
         Inputs(training, reference, subjects.population, tasks),
         task_bytes=50 * 2**20 + 24 * most_values,
         files=training.analysed_files,
         notices=[training.notice],
-        unused=config.unused_settings(),
+        unused=config.unused_settings() | {"models": "it is for a fit, and this is a training run"},
     )

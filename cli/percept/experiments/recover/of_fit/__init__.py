@@ -1,0 +1,1 @@
+"""Recovery of a `fit` run: of its parameters, and of which model made the data."""
