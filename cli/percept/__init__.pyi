@@ -39,14 +39,19 @@ def crossval(config: ConfigSource = None, *,
     fast: Mapping[str, object] = ...,
     paper: Mapping[str, object] = ...,
     evaluation: Mapping[str, object] = ...,
+    models: Sequence[object] = ...,
+    fixed: Mapping[str, object] = ...,
+    lapse: float = ...,
+    d0: float | None = ...,
     folds: int = ...,
+    model_files: PathLike | Sequence[PathLike] = ...,
     out: PathLike | None = ...,
     jobs: int | None = ...,
     cluster: object = ...,
     quiet: bool = ...,
     dry_run: Literal[False] = False,
 ) -> Run:
-    """Score S-CTRNNs on held-out trials, against simpler models.
+    """Score observer models and the S-CTRNN on held-out trials.
 
     `config` is a YAML file, a preset's name or a mapping, and the keywords override its settings.
     A section is a mapping, as in `data={"path": frame, "keep": "block > 1"}`; `grid={"seed": [1, 2]}` varies any key.
@@ -237,14 +242,16 @@ def recover(config: ConfigSource = None, *,
     subjects: Sequence[int] | int | None = ...,
     trials: Sequence[int] | int | None = ...,
     paired: bool | None = ...,
-    studies: int = ...,
+    studies: int | None = ...,
+    models: Sequence[object] = ...,
+    model_files: PathLike | Sequence[PathLike] = ...,
     out: PathLike | None = ...,
     jobs: int | None = ...,
     cluster: object = ...,
     quiet: bool = ...,
     dry_run: Literal[False] = False,
 ) -> Run:
-    """Simulate studies with a known H, to see how well it can be estimated.
+    """Simulate studies with a known truth, to see how well H or the observers are recovered.
 
     `config` is a YAML file, a preset's name or a mapping, and the keywords override its settings.
     A section is a mapping, as in `data={"path": frame, "keep": "block > 1"}`; `grid={"seed": [1, 2]}` varies any key.

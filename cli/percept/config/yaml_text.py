@@ -13,8 +13,14 @@ from percept.errors import InputError
 
 Key = tuple[str, ...]
 
-HASH = "\ue000"
-"""Stands in for `#` while YAML reads a value from the command line, which has no comments."""
+HASH, COLON = "\ue000", "\ue001"
+"""These stand in for `#` and `:` while YAML reads a value from the command line, where those are plain text."""
+NOT_PLAIN_TEXT = r"""
+    \[ (.*\] | [^\]]*)                       # a list, or one that was left open
+    | \{ (.*:.* | \s*) \}                    # a section
+    | "(\\.|[^"\\])*" | '([^']|'')*'         # one quoted value
+    | null | Null | NULL | ~ |
+"""
 
 
 class Entry(NamedTuple):
@@ -117,7 +123,7 @@ class YamlText:
             return [self._value(child, (*key, str(index))) for index, child in enumerate(node.value)]
         if node.tag.endswith(":null"):
             return None
-        return _file_text(node.value if self.lines else node.value.replace(HASH, "#"), self.folder)
+        return _file_text(node.value if self.lines else node.value.replace(HASH, "#").replace(COLON, ":"), self.folder)
 
 
 def _file_text(typed: str, folder: Path) -> FileText:
@@ -127,8 +133,10 @@ def _file_text(typed: str, folder: Path) -> FileText:
 
 
 def typed_value(text: str, key: Key, place: str) -> Any:
-    """A value from the command line. Unless it is null, quoted or in brackets, it is text as typed."""
+    """A value from the command line. Unless it is null, quoted, a list or a section, it is text as typed."""
     text = text.strip()
-    if re.fullmatch(r"""\[.*\]|\{.*\}|".*"|'.*'|null|Null|NULL|~|""", text, re.DOTALL):
+    if re.fullmatch(NOT_PLAIN_TEXT, text, re.DOTALL | re.VERBOSE):
+        if "{" not in text:  # Only braces make a section here, so a colon is part of a value.
+            text = text.replace(":", COLON)
         return YamlText(text.replace("#", HASH), place, Path.cwd(), lines=False).value(key)
     return _file_text(text, Path.cwd())

@@ -1,5 +1,5 @@
 """The experiments. Each folder here is one, and is found by being here."""
 
-from percept.catalogue import Experiment, experiments
+from percept.catalogue import Experiment
 
-__all__ = ["Experiment", "experiments"]
+__all__ = ["Experiment"]

@@ -31,7 +31,7 @@ def _styled(*styles: Any) -> Iterator[None]:
 class Drawing(matplotlib.figure.Figure):
     """A figure that keeps its text as text when saved, and that a notebook shows without pyplot."""
 
-    def savefig(self, fname: Any, **options: Any) -> None:  # type: ignore[override]
+    def savefig(self, fname: Any, **options: Any) -> None:
         # A PDF of several pages embeds its fonts later, under the caller's settings, and the two must agree.
         with _styled({} if isinstance(fname, PdfPages) else TEXT_AS_TEXT):
             super().savefig(fname, **options)

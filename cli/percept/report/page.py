@@ -3,17 +3,12 @@
 from base64 import b64encode
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
 import jinja2
 
 from percept.report.content import Report, markup_safe
 
 MOST_NOTEBOOK_ROWS = 40
-
-
-def describe(run: Any) -> Report:
-    return run.describe()
 
 
 @cache

@@ -27,7 +27,7 @@ def _short_names(paths: set[PurePath]) -> dict[str, str]:
     alike = defaultdict(list)
     for path in paths:
         alike[path.name].append(path)
-    names = {}
+    names: dict[str, str] = {}
     for group in alike.values():
         length = 1
         while len({path.parts[-length:] for path in group}) < len(group):

@@ -1,12 +1,17 @@
 """Writing a run's figures and report.html, from its saved tables."""
 
+import gc
+import json
+import os
+import sys
 from importlib import import_module
 from pathlib import Path
 
 from percept.config.resolved import to_yaml
-from percept.report.content import Figure
+from percept.report.content import Figure, Report
 from percept.runner import files
-from percept.runner.stored import Run
+from percept.runner.painter import Painter
+from percept.runner.stored import Run, as_run
 
 SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -28,12 +33,33 @@ def save_figure(figure: Figure, stamp: str, folder: Path) -> None:
             partial.write_bytes(image)
 
 
-def write_report(run: Run) -> Path:
+def _save_figures(run: Run, report: Report, names: list[str]) -> None:
+    for figure in report.figures:
+        if figure.name in names:
+            save_figure(figure, report.stamp, run.path / "figures")
+
+
+def draw_on_request() -> None:
+    """All that the second painter's process does."""
+    gc.disable()
+    import_module("pandas")
+    import_drawing_libraries()
+    path, manifest, names = json.load(sys.stdin.buffer)
+    run = as_run(Path(path), manifest)
+    _save_figures(run, run.describe(), names)
+    os._exit(0)  # The command is waiting, and unloading the libraries takes as long as a figure.
+
+
+def write_report(run: Run, painter: Painter | None = None) -> Path:
     from percept.report.page import page_html
 
     report, folder = run.describe(), run.path / "figures"
-    for figure in report.figures:
-        save_figure(figure, report.stamp, folder)
+    names = [figure.name for figure in report.figures]
+    if painter and len(names) > 1:
+        painter.ask(run.path, run.manifest, names[1::2])
+        _save_figures(run, report, names[::2])
+        names = [] if painter.succeeded() else names[1::2]  # Drawing them here shows why it failed.
+    _save_figures(run, report, names)
     versions, started = run.manifest["versions"], run.manifest["started"][:16].replace("T", " ")
     page = page_html(
         report,

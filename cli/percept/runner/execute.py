@@ -1,9 +1,11 @@
 """Carrying out a job in its directory, from wherever its checkpoints stand."""
 
+import shutil
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
@@ -57,18 +59,23 @@ def cause_of(error: BaseException) -> str:
     return str(error) if isinstance(error, PerceptError) else f"{type(error).__name__}: {error}"
 
 
-def complete(record: Record, compute: Callable[[], Results]) -> None:
-    """Stores what `compute` returns and draws the report. Whatever goes wrong, the run can be resumed."""
-    resume = resume_command(record.path)
+def complete(
+    record: Record, compute: Callable[[Options], Results], options: Options, within: Path | None = None
+) -> None:
+    """Stores what `compute` returns and draws the report.
+
+    Whatever goes wrong, the run can be resumed; a part is resumed through the run that it is `within`.
+    """
+    resume = resume_command(within or record.path)
     resume_commands.append(resume)
     try:
         with _one_blas_thread, jax_settings():
-            results = compute()
+            results = compute(options)
         with timed(record, "tables"):
             record.store(results)
         with timed(record, "figures"):
-            write_report(record.run)
-        if record.manifest["grid"] and (failed := record.run.summary_as(GridSummary).failed):
+            write_report(record.run, options.painter)
+        if isinstance(results.summary, GridSummary) and (failed := results.summary.failed):
             listed = "".join(f"\n  point {failure.point}: {failure.error}" for failure in failed[:10])
             raise RunError(f"{results.finding} These failed:{listed}\nRetry them with: {resume}")
         record.set_status("complete")
@@ -84,71 +91,98 @@ def complete(record: Record, compute: Callable[[], Results]) -> None:
         raise RunError(f"The run failed: {cause_of(error)}\nFinished work is kept. Resume with: {resume}") from error
     finally:
         resume_commands.remove(resume)
+    shutil.rmtree(record.path / "checkpoints", ignore_errors=True)
+    for leftover in list(record.path.rglob(".*.partial")):
+        leftover.unlink(missing_ok=True)
 
 
-def compute(job: Job, record: Record, workers: Workers, options: Options) -> Results:
-    if job.grid:
-        return _compute_grid(job, record, workers, options)
-    with timed(record, "tasks"):
-        [(_, outcome)] = _point_outcomes(job, [0], record, workers, options)
-    if isinstance(outcome, BaseException):
-        raise outcome
-    with timed(record, "tables"):
-        return job.experiment.part("tables").tabulate(job.plans[0], outcome)
+class Work:
+    """A job's remaining tasks, for all its points. They start at once, and stop when `held` is closed."""
 
+    def __init__(self, job: Job, record: Record, workers: Workers, held: ExitStack, label: str) -> None:
+        self.job, self.record, self.label = job, record, label
+        self.finished = {int(run.path.name) - 1: run for run in record.run.points}
+        self.pending = [point for point in range(len(job.plans)) if point not in self.finished]
+        self.places = [(point, number) for point in self.pending for number in range(len(job.plans[point].tasks))]
+        checkpoints = [
+            Checkpoint(record.path / "checkpoints" / f"{point}-{number}.npz", job.plans[point].tasks[number])
+            for point, number in self.places
+        ]
+        self.progress = _Tally(checkpoints)
+        self.outcomes = held.enter_context(working(checkpoints, workers, self.progress.advance))
 
-def _compute_grid(job: Job, record: Record, workers: Workers, options: Options) -> Results:
-    finished = {int(run.path.name) - 1: run for run in record.run.points}
-    pending = [index for index in range(len(job.plans)) if index not in finished]
-    errors = {}
-    with timed(record, "tasks"), closing(_point_outcomes(job, pending, record, workers, options)) as outcomes:
-        for index, outcome in outcomes:
-            try:
+    def results(self, options: Options) -> Results:
+        """Waits for the tasks, and tabulates them."""
+        if self.job.grid:
+            return self._grid_results(options)
+        with timed(self.record, "tasks"):
+            [(_, outcome)] = self._point_outcomes(options)
+        with timed(self.record, "tables"):
+            return self._tabulate(0, outcome)
+
+    def _tabulate(self, point: int, outcome: list[Arrays] | BaseException) -> Results:
+        if isinstance(outcome, BaseException):
+            raise outcome
+        return self.job.experiment.part("tables").tabulate(self.job.plans[point], outcome)
+
+    def _grid_results(self, options: Options) -> Results:
+        errors = {}
+        with timed(self.record, "tasks"), closing(self._point_outcomes(options)) as outcomes:
+            for index, outcome in outcomes:
+                try:
+                    results = self._tabulate(index, outcome)
+                    point = self.record.begin_point(self.job, index)
+                    point.store(results)
+                    point.set_status("complete")
+                    self.finished[index] = point.run
+                except OSError:  # A full disk or a lost scheduler would fail every other point too.
+                    raise
+                except Exception as error:
+                    errors[index] = cause_of(error)
+        with timed(self.record, "tables"):
+            return join_points(self.job, self.finished, errors, self.record.manifest.get("data", ""))
+
+    def _point_outcomes(self, options: Options) -> Generator[tuple[int, list[Arrays] | BaseException], None, None]:
+        """Yields each point's results, or its first error."""
+        plans = self.job.plans
+        gathered: dict[int, dict[int, Arrays]] = {point: {} for point in self.pending}
+        with self.progress.shown(self.label, options.quiet):
+            # Imports here overlap the tasks; afterwards they would leave all other cores idle.
+            self.job.experiment.part("tables")
+            import_drawing_libraries()
+            yield from ((point, []) for point in self.pending if not plans[point].tasks)
+            for index, outcome in self.outcomes:
+                point, number = self.places[index]
+                if point not in gathered:
+                    continue
                 if isinstance(outcome, BaseException):
-                    raise outcome
-                results = job.experiment.part("tables").tabulate(job.plans[index], outcome)
-                point = record.begin_point(job, index)
-                point.store(results)
-                point.set_status("complete")
-                finished[index] = point.run
-            except OSError:  # A full disk or a lost scheduler would fail every other point too.
-                raise
-            except Exception as error:
-                errors[index] = cause_of(error)
-    with timed(record, "tables"):
-        return join_points(job, finished, errors, record.manifest.get("data", ""))
+                    del gathered[point]
+                    yield point, outcome
+                    if not self.job.grid:
+                        return
+                    continue
+                gathered[point][number] = outcome
+                if len(gathered[point]) == len(plans[point].tasks):
+                    yield point, [result for _, result in sorted(gathered.pop(point).items())]
 
 
-def _point_outcomes(
-    job: Job, pending: list[int], record: Record, workers: Workers, options: Options
-) -> Generator[tuple[int, list[Arrays] | BaseException], None, None]:
-    """Runs the tasks of all pending points in one pool. Yields each point's results, or its first error."""
-    places = [(point, number) for point in pending for number in range(len(job.plans[point].tasks))]
-    checkpoints = [
-        Checkpoint(record.path / "checkpoints" / f"{point}-{number}.npz", job.plans[point].tasks[number])
-        for point, number in places
-    ]
-    total = sum(checkpoint.task.chunks for checkpoint in checkpoints)
-    done = sum(checkpoint.chunks_done() for checkpoint in checkpoints)
-    gathered: dict[int, dict[int, Arrays]] = {point: {} for point in pending}
-    with (
-        progress(job.experiment.name, total, done, options.quiet) as advance,
-        working(checkpoints, workers, advance) as outcomes,
-    ):
-        # Imports here overlap the tasks; afterwards they would leave all other cores idle.
-        job.experiment.part("tables")
-        import_drawing_libraries()
-        yield from ((point, []) for point in pending if not job.plans[point].tasks)
-        for index, outcome in outcomes:
-            point, number = places[index]
-            if point not in gathered:
-                continue
-            if isinstance(outcome, BaseException):
-                del gathered[point]
-                yield point, outcome
-                if not job.grid:
-                    return
-                continue
-            gathered[point][number] = outcome
-            if len(gathered[point]) == len(job.plans[point].tasks):
-                yield point, [result for _, result in sorted(gathered.pop(point).items())]
+class _Tally:
+    """Counts chunks from the start, since a part's progress is shown only once the parts before it are done."""
+
+    def __init__(self, checkpoints: Sequence[Checkpoint]) -> None:
+        self.total = sum(checkpoint.task.chunks for checkpoint in checkpoints)
+        self.done = sum(checkpoint.chunks_done() for checkpoint in checkpoints)
+        self.lock = threading.Lock()
+        self.show: Callable[[int], None] = lambda chunks: None
+
+    def advance(self, chunks: int) -> None:
+        with self.lock:
+            self.done += chunks
+            self.show(chunks)
+
+    @contextmanager
+    def shown(self, label: str, quiet: bool) -> Iterator[None]:
+        with ExitStack() as stack:
+            with self.lock:
+                self.show = stack.enter_context(progress(label, self.total, self.done, quiet))
+            yield

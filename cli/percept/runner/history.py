@@ -100,5 +100,5 @@ def _differences(run: Run) -> dict[str, object]:
     }
 
 
-def _side_by_side(mappings: Sequence[Mapping[str, Value]]) -> dict[str, list[Value | None]]:
+def _side_by_side(mappings: Sequence[Mapping[str, Value | None]]) -> dict[str, list[Value | None]]:
     return {key: [other.get(key) for other in mappings] for mapping in mappings for key in mapping}

@@ -15,8 +15,10 @@ from percept.config.own_models import OwnModel
 from percept.config.resolved import plain
 from percept.config.yaml_text import Key
 from percept.errors import InputError
+from percept.report.terminal import say_line
 from percept.runner import files
 from percept.runner.contract import AnyPlan
+from percept.runner.painter import Painter
 from percept.runner.resources import default_jobs, usable_cores
 
 PROCESS_BYTES = 500 * 2**20
@@ -33,10 +35,15 @@ class Options:
     """An address, `local`, or a Dask cluster object."""
     quiet: bool = False
     command: str = "Python API"
+    painter: Painter | None = None
 
     def __post_init__(self) -> None:
         if self.jobs is not None and not 1 <= self.jobs <= limits.JOBS:
             raise InputError(f"--jobs should be from 1 to {limits.JOBS} (got {self.jobs}).")
+
+    def tell(self, *lines: str) -> None:
+        for line in () if self.quiet else lines:
+            say_line(line)
 
 
 class Estimate(TypedDict):

@@ -183,6 +183,10 @@ class Run(os.PathLike[str]):
         """Checks the config, the summary, and every table and array."""
         for name in self._hashes:
             self.file(name)
+        if self.format != FORMAT:  # It has no hashes of its results, so they are read.
+            self.summary_as(Outline)
+            for name in self.tables:
+                self.table(name)
 
     def damaged(self, cause: str) -> InputError:
         return InputError(f"The run {shown(self.path)} is damaged: {cause}. Restore the file, or make the run again.")

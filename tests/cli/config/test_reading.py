@@ -46,6 +46,42 @@ def test_a_file_and_set_read_values_alike(experiment, key, typed, expected):
     assert value == expected
 
 
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("task != trial #1", ["task != trial #1"]),
+        ("task == part 1: practice", ["task == part 1: practice"]),
+        ("[task != trial #1, block > 2]", ["task != trial #1", "block > 2"]),
+        ("[task == part 1: practice, block > 2]", ["task == part 1: practice", "block > 2"]),
+        ("#trial > 2", ["#trial > 2"]),
+        ('"task != a"', ["task != a"]),
+    ],
+)
+def test_set_keeps_a_value_whole(typed, expected):
+    assert draft("", f"data.keep={typed}").validate().data.keep == expected
+
+
+@given(st.from_regex(r"[a-z*&!%@#|>-][a-z :#,'*-]*[a-z]", fullmatch=True).filter(lambda text: text != "null"))
+def test_a_label_in_set_stays_as_typed(label):
+    assert draft("", f"reference={label}", experiment="sweep-h").validate().reference == label
+
+
+def test_a_grid_keeps_its_values_whole():
+    points = grid_configs(draft(experiment="sweep-h", grid=["reference=day #1,day 2: late"]))
+    assert [point.reference for point in points] == ["day #1", "day 2: late"]
+
+
+def test_a_pattern_in_braces_is_text():
+    assert draft("", "data.file_name={subject}_{condition}").validate().data.file_name == "{subject}_{condition}"
+
+
+def test_an_unknown_key_is_matched_only_within_its_section():
+    with pytest.raises(InputError, match=r"unknown key `sensors\.0\.colour`\. The keys of `sensors\.0` are name,"):
+        draft("", "sensors.0.colour=1", experiment="localize").validate()
+    with pytest.raises(InputError, match=r"`model\.seed`\. The keys of `model` are"):
+        draft("model.seed: 1").validate()
+
+
 @given(st.text(max_size=12), st.floats(1e-12, 0.9))
 def test_a_resolved_config_reads_back(label, h):
     config = experiments()["sweep-h"].part("config").Config(reference=label, h_prior=[h])

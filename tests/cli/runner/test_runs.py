@@ -7,7 +7,7 @@ import pytest
 
 import percept
 from percept import InputError, RunError
-from percept.runner import directory, files, workers
+from percept.runner import directory, files
 from tests.cli.helpers import table_bytes
 
 
@@ -16,33 +16,13 @@ def edit_manifest(run, **changes):
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 
 
-@pytest.fixture
-def break_at(walk_task, monkeypatch):
-    """Makes one chunk raise, once. Returns the list of chunks that were done."""
-    monkeypatch.setattr(workers, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-    monkeypatch.setattr(workers, "WORK_PER_SAVING", 0)
-    advance, done = walk_task.advance, []
-
-    def arrange(error, when):
-        pending = [error]
-
-        def breaking(task, state, chunk):
-            if pending and when(task, chunk):
-                raise pending.pop()
-            done.append((task.drift, task.walker, chunk))
-            return advance(task, state, chunk)
-
-        monkeypatch.setattr(walk_task, "advance", breaking)
-        return done
-
-    return arrange
-
-
 def test_a_run_holds_the_files_of_the_contract_and_nothing_else(walk):
     run = walk(label="a", out="out")
-    found = {str(path.relative_to(run.path)) for path in run.path.rglob("*") if path.is_file()}
+    found = {path.relative_to(run.path).as_posix() for path in run.path.rglob("*") if path.is_file()}
     figures = {"figures/ends.png", "figures/ends.svg", "figures/ends.pdf"}
-    assert found == {"config.yaml", "manifest.json", "summary.json", "report.html", "tables/ends.csv"} | figures
+    results = {"summary.json", "tables/ends.csv", "steps.npz"}
+    assert found == {"config.yaml", "manifest.json", "report.html"} | results | figures
+    assert run.manifest["files"] == {name: files.sha256(run.path / name) for name in results}
     assert run.manifest["status"] == "complete"
     assert {"format", "command", "seed", "versions", "device", "inputs", "timings"} <= run.manifest.keys()
 
@@ -128,6 +108,8 @@ def test_the_lock_tells_a_live_run_from_a_killed_one(unfinished):
         (lambda run: Path("input.txt").unlink(), "is gone"),
         (lambda run: (run / "config.yaml").write_text("steps: 9"), "config.yaml has changed"),
         (lambda run: edit_manifest(run, versions={"jax": "0.1"}), "jax 0.1"),
+        (lambda run: edit_manifest(run, device={"backend": "tpu"}), "started on the tpu backend"),
+        (lambda run: edit_manifest(run, format=1), "an earlier percept"),
     ],
 )
 def test_resuming_refuses_what_has_changed(unfinished, change, cause):
@@ -165,6 +147,19 @@ def test_a_moved_project_resumes_and_repeats(walk, break_at):
     Path("before").rename("after")
     assert table_bytes(percept.resume("after/runs/a")) == table_bytes(again := walk("after/runs/a/config.yaml"))
     assert again.config.data.path == Path("after/input.txt").resolve()
+
+
+def test_a_changed_setting_that_cannot_affect_the_run_is_refused(walk):
+    with pytest.raises(InputError, match=r"`laces\.length` cannot affect this run: nobody has shoes"):
+        walk(shoes=False, laces={"length": 2})
+    with pytest.raises(InputError, match=r"laces\.length"):
+        walk(shoes=False, grid={"laces.length": [1, 2]})
+    assert not Path("runs").exists()
+    assert walk(shoes=False, laces={"length": 1}).status == "complete"
+    point = walk(laces={"length": 2}, grid={"shoes": [True, False]}).points[1]
+    assert table_bytes(walk(point.path / "config.yaml")) == table_bytes(point)
+    with pytest.raises(InputError, match=r"laces\.length"):
+        walk(point.path / "config.yaml", laces={"length": 3})
 
 
 def test_every_point_is_checked_before_any_starts(walk):

@@ -2,4 +2,4 @@
 
 from percept.experiments import Experiment
 
-EXPERIMENT = Experiment("walk", "Take random steps.", source="data")
+EXPERIMENT = Experiment("walk", "Take random steps.", source="data", model_class="percept.experiments.walk.gait:Gait")

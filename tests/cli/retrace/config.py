@@ -1,0 +1,5 @@
+from percept.config.schema import InputPath, RunConfig
+
+
+class Config(RunConfig):
+    run: InputPath | None = None

@@ -1,0 +1,5 @@
+from percept.config.schema import RunConfig
+
+
+class Config(RunConfig):
+    pass

@@ -1,0 +1,5 @@
+from percept.report.content import Report
+
+
+def describe(run):
+    return Report("A tour", [], [], [])
