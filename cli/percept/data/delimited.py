@@ -21,7 +21,7 @@ _SEPARATORS = "\t;|, "
 
 
 def read_delimited(content: bytes, name: str, request: Request) -> Iterator[Source]:
-    lines = max(content.count(b"\n"), content.count(b"\r"))
+    lines = content.count(b"\n") or content.count(b"\r")
     limits.check(f"rows in {name}", lines - HEAD_ROWS, limits.ROWS)
     for start in range(0, len(content) - limits.LINE_LENGTH, limits.LINE_LENGTH):
         if all(content.find(end, start, start + limits.LINE_LENGTH) < 0 for end in (b"\n", b"\r")):

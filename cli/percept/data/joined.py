@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from percept.data import limits
-from percept.data.column import MISSING, Column
+from percept.data.column import MISSING, Column, spelled
 from percept.data.delimited import read_delimited
 from percept.data.files import format_of, labels_in_name
 from percept.data.header import NoTable, Request, Source, folded
@@ -92,7 +92,7 @@ class Joined:
 
     def counts_up(self, name: str) -> bool:
         """Whether a column seems to number the trials."""
-        numbers = pd.to_numeric(self.cells[name].head(200).astype("str").str.strip(), errors="coerce")
+        numbers = pd.to_numeric(self.cells[name].head(200).map(spelled).astype("str"), errors="coerce")
         return bool((numbers.diff() == 1).sum() > len(numbers) / 3)
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from percept.data.column import spelled
 from percept.data.header import folded
 from percept.data.joined import Joined
 from percept.report.content import counted
@@ -30,9 +31,8 @@ def find_copies(
 ) -> Copies | None:
     """`rows` are the used rows, with the codes of their labels, and their numbers, of which the last is the answer."""
     # Single precision, because a spreadsheet's copy of a file keeps fewer digits.
-    *design, answer = (
-        pd.factorize(values.clip(-1e38, 1e38).astype(np.float32).view(np.int32))[0] for values in numbers
-    )
+    with np.errstate(over="ignore"):
+        *design, answer = (pd.factorize(values.astype(np.float32).view(np.int32))[0] for values in numbers)
     request = joined.request
     label_names = [folded(name) for names in request.labels.values() for name in names]
     rest = [name for name in joined.own if name not in (*label_names, *map(folded, request.numbers.values()))]
@@ -85,7 +85,7 @@ def _copied_file(
     """Labels cut from a file's name do not count here: a copy has another name."""
 
     def text(part: np.ndarray) -> list[list[object]]:
-        cells = (joined.cells[name].iloc[part].astype("str").fillna("") for name in others)
+        cells = (joined.cells[name].iloc[part].astype(object).map(spelled) for name in others)
         return [list(pd.to_numeric(each, errors="coerce").round(5).astype(object).fillna(each)) for each in cells]
 
     seen: dict[bytes, list[np.ndarray]] = {}
@@ -101,10 +101,11 @@ def _copied_file(
 
 def _all_paired(whole: np.ndarray, setting: np.ndarray, cell: np.ndarray) -> np.ndarray:
     """Half the rows of each cell in which every row comes an even number of times, in any order."""
-    counts, is_first = np.bincount(whole), _is_first(whole)
-    size, distinct, odd = np.bincount(cell), np.bincount(cell[is_first]), np.bincount(cell[is_first], counts % 2)
+    counts = np.bincount(whole)
+    odd = np.bincount(cell, (counts & 1).astype(bool)[whole])
     if odd.all():
         return np.zeros(len(whole), bool)
+    size, distinct = np.bincount(cell), np.bincount(cell, _is_first(whole))
     varied = distinct > np.bincount(cell, _is_first(setting))  # A faultless observer repeats every answer.
     paired = (odd == 0) & ((varied & (distinct >= 24)) | ((size == 2 * distinct) & (distinct >= 12)))
     if not odd.any() and varied.any() and distinct.sum() >= 12:

@@ -45,13 +45,13 @@ class Selection:
         self._require_numbers()
         require_listed(self.used)
 
-    def drop(self, rows: np.ndarray, reason: str, named: bool = False) -> None:
+    def drop(self, rows: np.ndarray, reason: str, naming: str = "") -> None:
         rows = rows & self.used
         if count := int(rows.sum()):
             self.dropped[reason] += count
             self.used &= ~rows
-            if named:
-                self.request.notices.append(f"Left out {self.joined.place(rows.argmax())}{others(count)}: {reason}.")
+            if naming:
+                self.request.notices.append(f"{self.joined.place(rows.argmax())} {naming}{others(count)}.")
 
     def _test(self, name: str, rows: np.ndarray, pattern: str) -> np.ndarray:
         """Those of a few rows whose cell matches, without examining the whole column."""
@@ -109,9 +109,11 @@ class Selection:
                 codes = joined.column(name).codes
                 is_label = np.isin(codes, codes[self.used & ~suspect]) | (codes == np.roll(codes, 1))
                 summary |= words & ~is_label & (codes != np.roll(codes, -1))
-        self.drop(summary, "summary row", named=True)
+        self.drop(summary, "summary row", naming="was left out as a summary of the trials")
         unfinished = [self._test(self.request.numbers[role], last, "") for role in self.design]
-        self.drop(last & np.any([np.zeros_like(last), *unfinished], axis=0), "cut off", named=True)
+        self.drop(
+            last & np.any([np.zeros_like(last), *unfinished], axis=0), "cut off", naming="was left out as unfinished"
+        )
 
     def _keep(self, text: str) -> None:
         rule, before = parse_rule(text), self.used.copy()

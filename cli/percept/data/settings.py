@@ -58,11 +58,3 @@ class TableSettings(Settings):
     """What to do about rows that seem to have been read twice."""
     case: Literal["stop", "keep", "merge"] = "stop"
     """What to do about labels that differ only in upper and lower case, or as `1` does from `1.0`."""
-
-
-def __getattr__(name: str) -> type:
-    if name != "TrialSettings":
-        raise AttributeError(name)
-    from importlib import import_module
-
-    return import_module("percept.paradigms.magnitude.settings").TrialSettings

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from percept.paradigms.magnitude.settings import TrialSettings
 from percept.errors import InputError
 from percept.paradigms.magnitude.reading import read_study
+from percept.paradigms.magnitude.settings import TrialSettings
 
 
 def trials(levels=(15, 27.5, 40, 52.5, 65), repeats=4, decimals=2, seed=0, subjects=("007", "NA", "Zoë")):

@@ -164,3 +164,67 @@ def test_a_folder_is_joined_by_column_name_with_labels_from_file_names():
         assert_reads_as(read(None, path, file_name="sub-{subject}_*"), FRAME)
     assert "does not fit" in refusal(None, folder, file_name="P{subject}")
     assert "two ways" in refusal(None, folder, file_name="sub-{subject}_{day}")
+
+
+def test_a_quoted_cell_of_lines_with_as_many_commas_as_columns():
+    for note in ("<p>a, b, c, d, e</p>\n<p>f, g, h, i, j</p>\n", "1,2,3,4,5\n6,7,8,9,10\n1,2,3,4,5"):
+        assert_reads_as(read(FRAME.assign(note=note)), FRAME)
+
+
+def test_two_stray_quotes_do_not_swallow_the_rows_between_them():
+    rows = [row + (',"' if number in (4, 5) else ",") for number, row in enumerate(ROWS)]
+    assert "row 6 opens a quote" in refusal(lines(HEADER + ",note", *rows))
+
+
+def test_typed_slips_are_counted_in_one_message():
+    text = lines(HEADER, *ROWS, "007,touch,15,12+", "007,touch,15,q", "007,touch,15,q", "007,touch,1o,12")
+    message = refusal(text)
+    assert "3 rows hold '12+', 'q'" in message
+    assert "'1o'" in message
+    assert_reads_as(read(text, unreadable="drop"), FRAME)
+
+
+NUMBERED = FRAME.assign(trial=FRAME.index).to_csv(index=False).splitlines()
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [*NUMBERED, "", "Zoë,touch,40,41,Mean", "Zoë,touch,18,12,SD"],
+        [*NUMBERED[:41], "007,touch,40,41,mean:", "007,touch,18,12,St. Dev.", *NUMBERED[41:]],
+        [*NUMBERED[:41], "Average,,40,41,", *NUMBERED[41:], "Average,,40,41,"],
+        [*NUMBERED, "Zoë,touch,Median,41,", "Zoë,touch,N,120,"],
+        ["," + row for row in NUMBERED] + ["M,Zoë,touch,40,41,60", "SD,Zoë,touch,18,12,35"],
+    ],
+)
+def test_summary_rows_are_dropped_and_counted(rows):
+    if rows[0].startswith(","):
+        rows = ["note" + rows[0], *rows[1:]]
+    study = read(lines(*rows))
+    assert_reads_as(study, FRAME)
+    assert study.dropped == {"summary row": 2}
+
+
+def test_labels_that_are_also_statistics_are_kept():
+    frame = trials(subjects=("AB", "SD")).replace({"Vis/Mix": "min", "touch": "max"}).assign(sex="M")
+    for rows in (frame, frame.sample(frac=1, random_state=0)):
+        assert_reads_as(read(rows), frame)
+
+
+@pytest.mark.parametrize("ending", [",,,0", "Zoë,touch,,12"])
+def test_an_unfinished_last_row_is_named(ending):
+    study = read(lines(HEADER, *ROWS, ending, ""))
+    assert_reads_as(study, FRAME)
+    assert study.cautions == ["trials.csv, row 122 was left out as unfinished."]
+
+
+@pytest.mark.parametrize("content", ["\n", "\ufeff", "subject,welcome.keys\nP9,space\n"])
+def test_a_sitting_that_ended_before_its_trials_is_skipped_and_named(content):
+    Path("raw").mkdir()
+    Path("raw/a.csv").write_text(content, encoding="utf-8")
+    FRAME.to_csv("raw/b.csv")
+    study = read(None, "raw")
+    assert_reads_as(study, FRAME)
+    assert "'a.csv'" in study.cautions[0]
+    FRAME[:40].rename(columns={"response": "answer"}).to_csv("raw/c.csv")
+    assert "c.csv has no column 'response'" in refusal(None, "raw")

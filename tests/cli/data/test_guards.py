@@ -134,3 +134,90 @@ def test_no_guard_fires_on_whole_number_answers(tmp_path_factory, seed, levels, 
     if numbered:
         frame["trial"] = np.arange(len(frame)) % (2 * len(levels))
     assert_reads_as(read(frame, tmp_path_factory.mktemp("whole") / "trials.csv"), frame)
+
+
+DURATIONS = trials((500, 900, 1300, 1700), repeats=6, decimals=0)
+
+
+@pytest.mark.parametrize("deadline", [2000, 2500, 3000, 4000, 5000])
+def test_timeouts_stored_as_the_deadline(deadline):
+    rows = DURATIONS.index[::13]
+    frame = changed(rows, deadline, frame=DURATIONS)
+    assert f"data.missing to [{deadline}]" in refusal(frame)
+    assert_reads_as(read(frame, missing=deadline), DURATIONS.drop(rows))
+
+
+def test_answers_at_the_end_of_a_slider_are_no_deadline():
+    frame = DURATIONS.assign(response=(DURATIONS.response * 1.25).clip(upper=1800))
+    assert (frame.response == 1800).sum() > 10
+    assert_reads_as(read(frame), frame)
+
+
+def test_kept_placeholders_do_not_switch_off_the_dropping_of_wild_values():
+    rows = FRAME.index[::9]
+    assert_reads_as(read(changed(rows, 999), placeholders="keep", outliers="drop"), FRAME.drop(rows))
+
+
+@pytest.mark.parametrize("digits", [17, 400])
+def test_a_held_key_gives_a_wild_value(digits):
+    frame = changed(7, "7" * digits, frame=FRAME.astype(object))
+    assert "more than 3 times the largest stimulus" in refusal(frame)
+    assert_reads_as(read(frame, outliers="drop"), FRAME.drop(7))
+    assert "cannot be fitted" in refusal(frame, outliers="keep")
+
+
+@pytest.mark.parametrize("shift", [-20, -40, -60, -1000])
+def test_signed_stimuli_have_the_same_guards_wherever_zero_lies(shift):
+    signed = FRAME.assign(stimulus=FRAME.stimulus + shift, response=FRAME.response + shift)
+    assert_reads_as(read(signed), FRAME)
+    for column in ("stimulus", "response"):
+        for wild in (40 + shift - 200, 40 + shift + 200):
+            frame = changed(7, wild, column, signed)
+            assert f"row 9: the {column} {wild}" in refusal(frame)
+            assert_reads_as(read(frame, outliers="drop"), FRAME.drop(7))
+    assert "exactly 999" in refusal(changed(signed.index[::9], 999, frame=signed))
+    assert "other units" in refusal(signed.assign(response=signed.response / 57.3))
+
+
+def test_a_code_among_positive_stimuli_does_not_make_them_signed():
+    rows = FRAME.index[::9]
+    assert "the stimulus -1 is negative" in refusal(changed(rows, -1, "stimulus"))
+    assert_reads_as(read(changed(rows, -1, "stimulus"), outliers="drop"), FRAME.drop(rows))
+
+
+def test_one_low_estimator_is_named_and_the_others_stay_guarded():
+    frame = FRAME.assign(response=FRAME.response.where(FRAME.subject != "NA", FRAME.response / 6))
+    assert "data.units_checked to ['NA']" in refusal(frame)
+    assert_reads_as(read(frame, units_checked="NA"), frame)
+    frame.loc[frame.condition.eq("touch") & frame.subject.eq("Zoë"), "response"] /= 1000
+    assert "subject 'Zoë'" in refusal(frame, units_checked="NA")
+
+
+@pytest.mark.parametrize(
+    ("response", "advice"),
+    [
+        (FRAME.response / 1000, "(probably 1000)"),
+        (FRAME.response / 2.54, "(probably 2.54)"),
+        (FRAME.response / 5, "No usual change of unit"),
+        ((FRAME.response - FRAME.stimulus).abs(), "No usual change of unit"),
+        (FRAME.response - FRAME.stimulus, "seems to hold errors"),
+    ],
+)
+def test_a_factor_is_suggested_only_for_a_real_change_of_unit(response, advice):
+    assert advice in refusal(FRAME.assign(response=response))
+
+
+def test_a_label_that_was_saved_as_a_decimal_number():
+    frame = trials(subjects=("1", "2"))
+    mixed = frame.assign(subject=frame.subject.where(frame.condition == "touch", frame.subject + ".0"))
+    assert "'1.0', '1' differ only" in refusal(mixed)
+    assert_reads_as(read(mixed, case="merge"), frame)
+
+
+@pytest.mark.parametrize("decimals", [0, 2])
+@pytest.mark.parametrize("copy", COPIES)
+def test_dropping_copies_leaves_the_original(copy, decimals):
+    frame = trials(decimals=decimals)
+    study = read(COPIES[copy](frame), duplicates="drop")
+    assert_reads_as(study, frame)
+    assert copy == "shuffled" or list(study.trials.response) == list(frame.response)

@@ -5,8 +5,8 @@ from pydantic import ValidationError
 
 from percept.data import limits
 from percept.data.settings import TableSettings
-from percept.paradigms.magnitude.settings import TrialSettings
 from percept.data.table import read_table
+from percept.paradigms.magnitude.settings import TrialSettings
 from percept.paradigms.magnitude.study import study_from_trials
 from tests.cli.data.samples import assert_reads_as, read, refusal, trials
 
@@ -91,3 +91,25 @@ def test_a_stray_cell_far_out_in_a_sheet_is_refused_unread():
         FRAME.to_excel(book)
         book.sheets["Sheet1"]["XFD90000"] = 1
     assert "XFD90000" in refusal(None, "far.xlsx")
+
+
+def test_the_row_names_of_r_do_not_hide_a_header():
+    message = refusal(FRAME.set_axis(["pp", "task", "shown", "made", "Block", "valid"], axis=1).to_csv(quoting=2))
+    assert "Its columns are 'pp', 'task', 'shown'" in message
+
+
+def test_the_starter_config_offers_no_text_as_the_stimulus():
+    frame = FRAME.rename(columns={"stimulus": "length"}).assign(stimulus="<p>line</p>")
+    assert "stimulus: COLUMN" in refusal(frame.drop(columns="subject"))
+    assert "hold numbers are" in refusal(frame.assign(trial_type="slider"))
+
+
+def test_a_subject_who_loses_every_trial_is_named():
+    frame = FRAME.assign(response=FRAME.response.mask(FRAME.subject == "NA"))
+    assert "No trial is left of subject 'NA'." in read(frame).cautions
+
+
+def test_streaks_of_yes_and_no_are_not_copies():
+    rows = [("a", time, int(time > 5 + trial % 5)) for trial in range(40) for time in range(30)]
+    pd.DataFrame(rows, columns=["who", "time", "p"]).to_csv("table.csv", index=False)
+    assert len(read_table(TableSettings(path="table.csv"), {"who": "who"}, {"t": "time", "p": "p"}).rows) == 1200

@@ -39,12 +39,13 @@ def placeholders(cell: np.ndarray, stimulus: np.ndarray, typed: np.ndarray, fact
     counts = pd.Series(typed[far]).value_counts()
     codes = [0.0, *counts.index[counts >= counts.sum() / 10], *(nines for nines in _NINES if nines > 1.25 * high)]
     deadlines = pd.Series(typed[~far & (typed > high)]).value_counts().index[:3]
-    found = []
+    found, sizes = [], np.bincount(cell)
     for code in dict.fromkeys([*codes, *deadlines, typed.max()]):
         rows = typed == code
         if (count := np.count_nonzero(rows)) < 3 or (code not in codes and code <= high):
             continue
-        if (share := group_means(cell, rows).max()) < (0.2 if low <= code <= high else 0.002):
+        counts = np.bincount(cell[rows], minlength=len(sizes))
+        if (share := (counts / sizes).max()) < (0.2 if low <= code <= high else 0.002):
             continue
         # A slider's end also piles up, but then many more answers lie just short of it.
         reach = max(abs(code - np.clip(code, low, high)) / 2, max(abs(low), abs(high)) / 5)

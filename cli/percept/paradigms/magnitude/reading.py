@@ -134,7 +134,7 @@ def _participants(trials: pd.DataFrame, joined: Joined, settings: TrialSettings)
         facts[name] = values.first()
         if not facts[name].abs().max() <= limits.MAGNITUDE:
             raise InputError(f"The covariate {quoted(name)} holds no number, or one beyond {limits.MAGNITUDE:g}.")
-    return pd.DataFrame(facts).rename(index=str) if facts else None
+    return pd.DataFrame(facts) if facts else None
 
 
 def _preparation(settings: TrialSettings) -> list[str]:

@@ -16,8 +16,6 @@ from percept.runner.directory import shown
 from percept.runner.stored import Run, open_run
 from percept_models.sctrnn.synthetic import synthetic_trials
 
-SCALE_CAP = 1.5
-
 
 def synthetic_study(trials: pd.DataFrame | None = None, unit: str = "cm") -> Study:
     """By default, one like that of Tsfasman et al. (2022). Trials that have a `sequence` are in order."""
@@ -30,8 +28,6 @@ def study_for(
     settings: TrialSettings, repeats: Path | None = None, synthetic: Callable[[], Study] = synthetic_study
 ) -> Study:
     """The study that the settings name. A repeated run uses the trials it kept, whatever has become of their file."""
-    if not isinstance(settings, TrialSettings):
-        settings, repeats = settings.data, settings.repeats
     if settings.path is None:
         if settings != TrialSettings():
             raise InputError("The config says how to read data, but names none. Give --data or `data.path`.")
@@ -54,11 +50,3 @@ def stored_study(run: Run) -> Study:
         participants = run.table("participants").set_index("subject")
     study = study_from_trials(run.table(names[0]), data, participants)
     return replace(study, files=[run.file(f"tables/{name}.csv") for name in names])
-
-
-def scale_for(trials: pd.DataFrame, configured: float | None) -> float:
-    """The cap keeps one wild response from squeezing all other trials together."""
-    largest_stimulus = float(trials.stimulus.max())
-    if configured is not None and configured < largest_stimulus:
-        raise InputError(f"`scale` is {configured:g}, below the largest stimulus, {largest_stimulus:g}.")
-    return configured or min(max(largest_stimulus, float(trials.response.max())), SCALE_CAP * largest_stimulus)

@@ -109,6 +109,7 @@ def study_from_trials(
     cells = cells.join(_measures(cell[scored], stimulus[scored], response[scored], cells.condition))
     group = covariates = None
     if participants is not None:
+        participants = participants.set_axis(participants.index.astype(str))
         participants = participants.loc[cells.subject.unique()].rename_axis("subject")
         if "group" in participants:
             group = participants.pop("group").astype(str)
@@ -165,9 +166,3 @@ def _size_cautions(cells: pd.DataFrame) -> list[str]:
             f"{named(few, 3)}."
         )
     return cautions
-
-
-def read_study(settings):  # type: ignore[no-untyped-def]
-    from importlib import import_module
-
-    return import_module("percept.paradigms.magnitude.reading").read_study(settings)
