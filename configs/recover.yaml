@@ -17,5 +17,5 @@ paired: null            # false is two separate groups; null follows the run's o
 h_prior: [100, 20, 5, 2, 1.4, 1, 0.7, 0.5, 0.45, 0.4, 0.35, 0.3, 0.25, 0.2, 0.15, 0.1, 0.09, 0.08, 0.07,
           0.06, 0.05, 0.035, 0.025, 0.018, 0.01, 0.005, 0.002, 0.001]
 evaluation:
-  draws: null           # of the posterior noise; null is 4
+  draws: null           # of the posterior noise; null is 2
   sample: true

@@ -10,5 +10,5 @@ h_prior: [100, 20, 5, 2, 1.4, 1, 0.7, 0.5, 0.45, 0.4, 0.35, 0.3, 0.25, 0.2, 0.15
 h_sensor: null          # null is the reciprocals of h_prior
 
 evaluation:
-  draws: null           # of the posterior noise; null is 4
+  draws: null           # of the posterior noise; null is 2
   sample: true

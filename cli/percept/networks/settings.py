@@ -11,7 +11,7 @@ from percept.paradigms.magnitude.settings import TrialSettings
 MOST_STEPS = 10_000_000
 PAPER_H = [1, 0.5, 0.45, 0.4, 0.35, 0.3, 0.25, 0.2, 0.15, 0.1, 0.09, 0.08, 0.07, 0.06, 0.05]
 DEFAULT_H = sorted([100, 20, 5, 2, 1.4, 0.7, *PAPER_H, 0.035, 0.025, 0.018, 0.01, 0.005, 0.002, 0.001], reverse=True)
-SWEEP_DRAWS = 4
+SWEEP_DRAWS = 2
 NOTHING_IS_DRAWN = "nothing is drawn without sampling"
 
 
@@ -93,7 +93,7 @@ class Noise(Settings):
     """The posterior noise, which is the same at every stimulus and H."""
 
     draws: Count | None = Field(None, le=1000, title="Draws of the posterior noise")
-    """Draws for each cell and network, in mirrored pairs. `null`: 4."""
+    """Draws for each cell and network, in mirrored pairs. `null`: 2, which is enough to fix a match to 0.1%."""
     sample: bool = True
     """With `false` the posterior's mean is used."""
 

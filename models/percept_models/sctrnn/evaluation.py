@@ -118,12 +118,13 @@ def evaluate(
     sample: bool = True,
     readout: Readout = "trained",
 ) -> Evaluation:
-    """Every trial has draws of its own. The same seed and identity give the same random numbers at every H."""
+    """Every trial has draws of its own, in mirrored pairs. A seed and an identity give the same ones at every H."""
     random = _generator(seed, identity)
 
     def noise_for(rows: NDArray[np.intp], _: NDArray[np.intp]) -> NDArray[np.float32]:
         blocks, width = rows.shape
-        return sample * random.standard_normal((blocks, STEPS, width), np.float32).swapaxes(1, 2)
+        halves = sample * random.standard_normal((blocks, STEPS, width // 2), np.float32)
+        return np.stack([halves, -halves], -1).reshape(blocks, STEPS, width).swapaxes(1, 2)
 
     ramps = Ramps._make(np.broadcast_arrays(*trials, constants.h_prior, constants.h_sensor))
     measures = len(Evaluation._fields)

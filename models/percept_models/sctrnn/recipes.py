@@ -34,13 +34,13 @@ STATE_DECAY = 0.3
 
 
 def suitable_steps(trials: Trials, units: int) -> int:
-    """The fast recipe's steps: 3,500 for a study like the paper's. The number of trials does not matter."""
+    """The fast recipe's steps: 2,400 for a study like the paper's. The number of trials does not matter."""
     sizes = np.unique_counts(trials.cell).counts
     small_network = np.clip(25 / units, 0.4, 4) ** 0.5
     many_cells = max(1, len(sizes) / 200) ** 0.5
     uneven_cells = np.clip(sizes.mean() / (2 * np.median(sizes)), 1, 9) ** 0.5
     narrow_stimuli = 0.1 / np.clip(np.std(trials.stimulus, dtype=float), 0.033, 0.1)
-    return 100 * round(35 * min(8, small_network * many_cells * uneven_cells * narrow_stimuli))
+    return 100 * round(24 * min(8, small_network * many_cells * uneven_cells * narrow_stimuli))
 
 
 def rates(recipe: Recipe, step: NDArray[np.integer], steps: int) -> NDArray[np.float32]:
