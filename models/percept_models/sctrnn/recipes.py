@@ -37,9 +37,9 @@ def suitable_steps(trials: Trials, units: int) -> int:
     """The fast recipe's steps: 2,400 for a study like the paper's. The number of trials does not matter."""
     sizes = np.unique_counts(trials.cell).counts
     small_network = np.clip(25 / units, 0.4, 4) ** 0.5
-    many_cells = max(1, len(sizes) / 200) ** 0.5
+    many_cells = max(1, len(sizes) / 100) ** 0.5
     uneven_cells = np.clip(sizes.mean() / (2 * np.median(sizes)), 1, 9) ** 0.5
-    narrow_stimuli = 0.1 / np.clip(np.std(trials.stimulus, dtype=float), 0.033, 0.1)
+    narrow_stimuli = 0.12 / np.clip(np.std(trials.stimulus, dtype=float), 0.04, 0.12)
     return 100 * round(24 * min(8, small_network * many_cells * uneven_cells * narrow_stimuli))
 
 
