@@ -1,6 +1,8 @@
 """What the runner itself costs, and how it grows.
 
-python -m benchmarks.runner [grid] [history] [interrupt] [crowd] [refusals] [growth]
+python -m benchmarks.runner [grid] [history] [interrupt] [crowd] [refusals] [growth] [painter] [reproduce]
+
+`reproduce` needs PERCEPT_REFERENCE_DATA, and PERCEPT_BASELINE: a checkout of the release to compare with.
 """
 
 import os
@@ -12,6 +14,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import patch
 
 from benchmarks.processes import experiment, measure, run_sections, settings, synthetic_study
 
@@ -27,9 +30,9 @@ def grid(points=200):
     """The whole command on one core, against its tasks called directly."""
     point = ["localize", *settings("steps=2000000", "runs=3", "agents=mos")]
     single = experiment(*point, cores=1)
-    compiled = len(list(Path(os.environ["PERCEPT_CACHE_DIR"]).glob("jax/*")))
+    compiled = len(list(Path(os.environ["PERCEPT_CACHE_DIR"]).rglob("*-cache")))
     whole = experiment(*point, *alphas(points), cores=1)
-    recompiled = len(list(Path(os.environ["PERCEPT_CACHE_DIR"]).glob("jax/*"))) - compiled
+    recompiled = len(list(Path(os.environ["PERCEPT_CACHE_DIR"]).rglob("*-cache"))) - compiled
     kernels = """
 import sys, time, percept
 from percept.runner.workers import Progressed, do_chunk
@@ -117,5 +120,32 @@ def growth():
         print(f"ten times the {name}: {usual.wall:.1f} s to {large.wall:.1f} s, {large.wall / usual.wall:.1f}x")
 
 
+def painter():
+    """Whole commands with and without the second process that draws figures."""
+    alone = "import percept.runner.painter as p; p.usable_cores = lambda: 1; from percept.__main__ import main; main()"
+    for words in (["train"], ["dynamics"], ["fit"], ["stream"]):
+        experiment(*words)
+        pairs = [(measure("-c", alone, *words).wall, measure("-m", "percept", *words).wall) for _ in range(3)]
+        one, two = map(min, zip(*pairs, strict=True))
+        print(f"{words[0]}: {one:.2f} s with one painter, {two:.2f} s with two, {one / two:.2f}x", flush=True)
+
+
+def reproduce():
+    """On the paper's trials. Each version is timed on its second run, which has a warm cache."""
+    if "PERCEPT_BASELINE" not in os.environ:
+        print("reproduce: set PERCEPT_BASELINE to a checkout of the release to compare with.")
+        return
+    release, trials = Path(os.environ["PERCEPT_BASELINE"]), Path(os.environ["PERCEPT_REFERENCE_DATA"])
+    shutil.copytree(release / "configs", "release/percept_configs")
+    folders = os.pathsep.join(map(str, [release / "cli", release / "models", Path("release").resolve()]))
+    words = ["reproduce", "--data", trials / "tsfasman2022" / "trials.csv"]
+    with patch.dict(os.environ, PYTHONPATH=folders):
+        _, before = experiment(*words), experiment(*words)
+    _, now = experiment(*words), experiment(*words)
+    for name, done in (("release", before), ("now", now)):
+        print(f"{name}: {done.wall:.1f} s, {done.cpu / done.wall:.2f} cores busy, {done.megabytes:.0f} MB")
+    print(f"reproduce: {before.wall / now.wall:.2f}x")
+
+
 if __name__ == "__main__":
-    run_sections(grid, history, interrupt, crowd, refusals, growth)
+    run_sections(grid, history, interrupt, crowd, refusals, growth, painter, reproduce)

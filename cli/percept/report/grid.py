@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import partial
@@ -58,7 +59,7 @@ def uncertainty_column(measure: str, part: str) -> str:
 def _with_uncertainty(table: pd.DataFrame, measure: str) -> pd.DataFrame:
     """The measure as `value`, beside a column for each field of `Uncertainty`."""
     parts = {part.name: table.get(uncertainty_column(measure, part.name), np.nan) for part in fields(Uncertainty)}
-    return pd.DataFrame({"value": table[measure], **parts}).astype({"flag": object}).fillna({"flag": ""})
+    return pd.DataFrame({"value": table[measure].astype(float), **parts}).astype({"flag": object}).fillna({"flag": ""})
 
 
 def _text(value: object) -> str:
@@ -68,9 +69,10 @@ def _text(value: object) -> str:
 def _results_text(results: pd.DataFrame) -> list[str]:
     cells = []
     for result in results.itertuples():
-        parts = [with_interval(result.value, result.low, result.high, ".4g")] if pd.notna(result.value) else []
-        if pd.notna(result.standard_error):
-            parts.append(f"SE {number(result.standard_error, '.2g')}")
+        spec = ",.0f" if 1e3 <= abs(result.value) < 1e9 else ".4g"
+        parts = [with_interval(result.value, result.low, result.high, spec)] if pd.notna(result.value) else []
+        if pd.notna(error := result.standard_error):
+            parts.append(f"SE {number(error, ',.0f' if 10 <= error < 1e9 else '.2g')}")
         cells.append(", ".join(filter(None, [*parts, result.flag])))
     return cells
 
@@ -79,6 +81,10 @@ def _is_ordered(values: pd.Series) -> bool:
     """A seed is a number, but no seed lies between two others."""
     is_number = pd.api.types.is_numeric_dtype(values) and values.dtype != bool
     return is_number and values.name != "seed" and bool(np.isfinite(values).all())
+
+
+def _spans_decades(values: pd.Series) -> bool:
+    return values.min() > 0 and values.max() >= 30 * values.min()
 
 
 def _place(axes: Axes, values: pd.Series) -> pd.Series:
@@ -91,7 +97,7 @@ def _place(axes: Axes, values: pd.Series) -> pd.Series:
         axes.set_xticks(ticks, names, rotation=25 if crowded else 0, ha="right" if crowded else "center")
         axes.set_xlim(-0.5, len(labels) - 0.5)
         return pd.Series(codes, index=values.index)
-    if values.min() > 0 and values.max() >= 30 * values.min() and values.mean() > 1.5 * values.median():
+    if _spans_decades(values) and values.mean() > 1.5 * values.median():
         axes.set_xscale("log")
         plain_log_ticks(axes.xaxis)
     if values.nunique() <= 6:
@@ -129,8 +135,11 @@ def _draw(table: pd.DataFrame, keys: Mapping[str, str], measure: str, figure: ma
             title = "\n".join(keys[other] for other in others)
             axes.legend(title=title, title_fontsize=8, loc="upper left", bbox_to_anchor=(1, 1), alignment="left")
         axes.set_xlabel(keys[key])
+        if _spans_decades(results.value) and not (results.low <= 0).any():
+            axes.set_yscale("log")
+            plain_log_ticks(axes.yaxis)
         if axes.get_subplotspec().is_first_col():  # type: ignore[union-attr]
-            axes.set_ylabel(short(measure, 44))
+            axes.set_ylabel(textwrap.fill(measure, 44))
 
 
 def _views(table: pd.DataFrame, keys: Mapping[str, str]) -> list[str]:
@@ -165,6 +174,8 @@ def describe(experiment: str, table: pd.DataFrame, keys: Mapping[str, str], summ
     ]
     if summary.methods:
         methods += [f"These were the methods of point {summary.results[0].point}.", *summary.methods]
+    elif not summary.results and not summary.failed:
+        methods.append("percept 0.1.0 made this grid. Its numbers are shown as they were stored, with no intervals.")
     return Report(
         title=f"A grid of {experiment} runs",
         tables=[

@@ -47,7 +47,9 @@ def _cautions(reports: Mapping[int, Report]) -> list[str]:
         for caution in report.cautions:
             points[caution].append(str(index + 1))
     cautions = [
-        caution if len(numbers) == len(reports) else f"At point {listed(numbers, most=10)}: {caution}"
+        caution
+        if len(numbers) == len(reports)
+        else f"At {'points' if len(numbers) > 1 else 'point'} {listed(numbers, most=10)}: {caution}"
         for caution, numbers in points.items()
     ]
     if (further := len(cautions) - MOST_CAUTIONS) > 0:
@@ -95,9 +97,9 @@ def join_points(job: Job, finished: Mapping[int, Run], errors: Mapping[int, str]
     table = pd.DataFrame(varied)
     table = table.assign(status=["failed" if index in errors else "complete" for index in table.index]).join(results)
     table["finding"] = [errors[index] if index in errors else outlines[index].finding for index in table.index]
-    # Those that vary come first: a key may move one section's result and not another's.
+    # Those that vary come first: a key may move one section's result and not another's. Sparse ones come late.
     measures = [name for name in column_of.values() if table[name].notna().any()]
-    measures.sort(key=lambda name: results[name].nunique(dropna=False) < 2)
+    measures.sort(key=lambda name: (results[name].nunique(dropna=False) < 2, results[name].isna().mean() >= 0.5))
     synthetic = any(outline.synthetic for outline in outlines.values())
     return Results(
         finding=_finding(table, keys, measures, data or ("synthetic data" if synthetic else "")),

@@ -123,7 +123,7 @@ def _approval(digest: str) -> Path:
 
 def approve(models: Sequence[OwnModel]) -> None:
     """Notes that this user has run these files, so that resuming may run them again unasked."""
-    for model in models:
+    for model in (model for model in models if model.source):
         with suppress(OSError):  # Resuming then asks for the file.
             _approval(model.sha256).parent.mkdir(parents=True, exist_ok=True)
             _approval(model.sha256).touch()

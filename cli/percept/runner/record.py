@@ -7,24 +7,24 @@ from copy import deepcopy
 from dataclasses import asdict, is_dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
-from percept.config.resolved import to_yaml
+from percept.config.resolved import flatten, to_yaml
 from percept.report.content import listed
 from percept.runner import files, runtime
-from percept.runner.contract import AnyPlan, Results
+from percept.runner.contract import Results
 from percept.runner.directory import FORMAT
 from percept.runner.job import Job
 from percept.runner.manifest import Manifest, ModelRecord, Status, TableRecord
 from percept.runner.stored import Run, as_run, open_run
 
 
-def _data_name(plans: Sequence[AnyPlan]) -> str:
-    """The data's file or folder, for a run that builds on another too. Empty if it was given none."""
-    names = [path.name for plan in plans if (path := getattr(getattr(plan.config, "data", None), "path", None))]
-    for base in dict.fromkeys(getattr(plan.config, "run", None) for plan in plans):
-        if base and not names:
-            names.append(open_run(base).manifest.get("data", ""))
-    return listed([name for name in dict.fromkeys(names) if name])
+def _data_names(points: Sequence[Mapping[str, Any]]) -> list[str]:
+    """The data's file or folder in each point's settings, or else in those of the run that it builds on."""
+    names = [Path(path).name for settings in points if (path := flatten(settings).get("data.path"))]
+    for base in dict.fromkeys(settings["run"] for settings in points if settings.get("run") and not names):
+        names += _data_names([open_run(base).settings])
+    return list(dict.fromkeys(names))
 
 
 class Record:
@@ -46,7 +46,7 @@ class Record:
             started=datetime.now(UTC).isoformat(timespec="microseconds"),
             versions=runtime.versions(),
             device=runtime.device(),
-            data=_data_name(job.plans),
+            data=listed(_data_names(job.point_settings)),
             inputs=job.input_hashes,
             models={
                 model.name: ModelRecord(file=str(model.file) if model.source else None, sha256=model.sha256)
@@ -63,7 +63,8 @@ class Record:
         plan, path = job.plans[index], self.path / "points" / f"{index + 1:04d}"
         manifest = deepcopy(self.manifest)
         manifest["grid"], manifest["timings"] = [], {}
-        manifest["path"], manifest["seed"], manifest["data"] = str(path), plan.config.seed, _data_name([plan])
+        manifest["path"], manifest["seed"] = str(path), plan.config.seed
+        manifest["data"] = listed(_data_names([job.point_settings[index]]))
         manifest["inputs"] = {str(file): job.input_hashes[str(file)] for file in plan.files}
         manifest["config_sha256"] = _write_config(path, job.point_settings[index])
         return Record(path, manifest)
