@@ -105,3 +105,55 @@ def scikit_learn_margin(x, w, beta0=0.001, nu0=1.0, alpha0=1.0):
     # scikit-learn leaves out the priors' normalisers, which do not cancel between one source and two.
     source = np.log(beta0) / 2 - nu0 / 2 * np.log(2 * w) - gammaln(nu0 / 2)
     return bound(2) - bound(1) + source + gammaln(2 * alpha0) - 2 * gammaln(alpha0) + np.log(2)
+
+
+def clean(reports, trial_s):
+    """One trial's (two, onset, duration), in order."""
+    survivors = [(two, onset) for two, onset, duration in reports if duration >= 0.5 - 1e-6]
+    starts = [next(same) for _, same in itertools.groupby(survivors, lambda phase: phase[0])]
+    edges = [0, *(onset for _, onset in starts[1:]), trial_s]
+    return [(two, edges[k], edges[k + 1] - edges[k]) for k, (two, _) in enumerate(starts)]
+
+
+def trial_score(phases, trial_s, hazard, q):
+    """Of one cleaned trial. `hazard` is by first or later, percept and bin."""
+    score = np.log(q if phases[0][0] else 1 - q)
+    for k, (two, onset, duration) in enumerate(phases):
+        for place, (low, high) in enumerate(itertools.pairwise([0, 1, 2, 4, 8, 16, 32, 64, 128])):
+            if duration >= low - 1e-6 and onset + high <= trial_s + 1e-6:
+                h = hazard[min(k, 1), int(two), place]
+                score += np.log(h if duration < high - 1e-6 else 1 - h)
+    return score
+
+
+def competition_trial(circuit, df, soa, r_middle, noise):
+    """Whether two streams are heard at each 5 ms step, given noise by step and unit (A, M, B).
+
+    Written with scalars, so that the benchmark can compile this same function with numba.
+    """
+    be, kappa, g, gamma, ip, sp, si = circuit
+    steps = len(noise)
+    r, a, d, x = np.array([0, r_middle, 0]), np.zeros(3), np.ones(3), np.zeros(3)
+    e, j, drive, lead = r + 0.3, np.zeros(3), np.zeros(3), np.zeros(steps + 1)
+    c_half, c_whole = np.exp(-((df / 2) ** 2) / (2 * si**2)), np.exp(-(df**2) / (2 * si**2))
+    w_half, w_whole = np.exp(-df / 2 / sp), np.exp(-df / sp)
+    s = 5.0 * np.arange(round(4 * soa / 5))
+    pulse = (s / 15) ** 2 * np.exp(2 - 2 * s / 15) + (s / 82.5) ** 2 * np.exp(2 - 2 * s / 82.5) / 6
+    for k in range(steps):
+        lead[k + 1] = lead[k] + r[1] - (r[0] + r[2]) / 2
+        p_a, p_b = pulse[k % (len(pulse) // 2)], pulse[(k - len(pulse) // 4) % len(pulse)]
+        j[0] = r[0] + 2 * c_half * r[1] + c_whole * r[2]
+        j[1] = r[1] + c_half * (r[0] + r[2])
+        j[2] = r[2] + 2 * c_half * r[1] + c_whole * r[0]
+        drive[0], drive[1], drive[2] = p_a + w_whole * p_b, w_half * (p_a + p_b), p_b + w_whole * p_a
+        for u in range(3):
+            total = be * d[u] * e[u] - 0.3 * j[u] - g * a[u] + ip * drive[u] + x[u]
+            a[u] += 5 / 1400 * (r[u] - a[u])
+            e[u] += 5 / 70 * (r[u] - e[u])
+            d[u] += 5 / 3000 * (1 - kappa * r[u] - d[u])
+            r[u] += 5 / 10 * (1 / (1 + np.exp(12 * (0.2 - total))) - r[u])
+            x[u] = 0.95 * x[u] + gamma * np.sqrt(0.1) * noise[k, u]
+    two = np.empty(steps, np.bool_)
+    for k in range(steps):
+        two[k] = lead[min(k + 51, steps)] < lead[max(k - 50, 0)]
+    return two

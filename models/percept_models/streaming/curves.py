@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from percept_models.statistics.proportions import binomial_margin
+
 PLATEAU_TONES = 18
-Z95 = 1.959964
 
 Limits = tuple[float | None, float | None]
 
@@ -20,7 +21,7 @@ def crossing(x: NDArray, p: NDArray, level: float) -> float | None:
 
 def crossing_limits(x: NDArray, p: NDArray, level: float, trials: int) -> Limits:
     """95% limits of a crossing: where `p` enters and leaves the binomial band around `level`."""
-    reach = Z95 * np.sqrt(level * (1 - level) / trials)
+    reach = float(binomial_margin(level, trials))
     return crossing(x, p, level - reach), crossing(x, p, level + reach)
 
 

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import digamma, gammaincc, gammaln, log_ndtr, polygamma
 
+from percept_models.statistics.estimates import Estimate, mean_estimate
+
 FEWEST_INTERVALS = 20
 
 
-class Phases(NamedTuple):
+class Intervals(NamedTuple):
     segregated: NDArray[np.bool_]
     tones: NDArray[np.int64]
 
@@ -28,10 +30,10 @@ class IntervalFit(NamedTuple):
     """Of each interval."""
 
 
-def phases(percept: NDArray[np.bool_]) -> Phases:
+def complete_intervals(percept: NDArray[np.bool_]) -> Intervals:
     """The complete phases: the first and last are cut short by the run, and are left out."""
     starts = np.flatnonzero(percept[1:] != percept[:-1]) + 1
-    return Phases(percept[starts[:-1]], np.diff(starts))
+    return Intervals(percept[starts[:-1]], np.diff(starts))
 
 
 def can_fit(durations: NDArray) -> bool:
@@ -71,7 +73,7 @@ def fit_continuous(durations: NDArray) -> dict[str, IntervalFit]:
     }
 
 
-_LOG_SURVIVAL: dict[str, Callable[[float, float, NDArray], NDArray]] = {
+LOG_SURVIVAL: dict[str, Callable[[float, float, NDArray], NDArray]] = {
     "lognormal": lambda shape, scale, d: log_ndtr(-np.log(d / scale) / shape),
     "gamma": lambda shape, scale, d: np.log(np.maximum(gammaincc(shape, d / scale), 1e-300)),
 }
@@ -80,7 +82,7 @@ _LOG_SURVIVAL: dict[str, Callable[[float, float, NDArray], NDArray]] = {
 def _log_mass(distribution: str, shape: float, scale: float, d: NDArray, hold: int) -> NDArray[np.float64]:
     """ln of (F(d + 0.5) - F(d - 0.5)) / (1 - F(hold - 0.5))."""
     before, after, possible = (
-        _LOG_SURVIVAL[distribution](shape, scale, edge) for edge in (d - 0.5, d + 0.5, np.array(hold - 0.5))
+        LOG_SURVIVAL[distribution](shape, scale, edge) for edge in (d - 0.5, d + 0.5, np.array(hold - 0.5))
     )
     return before + np.log(np.maximum(-np.expm1(after - before), 1e-300)) - possible
 
@@ -108,10 +110,9 @@ def fit_whole_tones(durations: NDArray, hold: int) -> dict[str, IntervalFit]:
         shape, scale = np.exp(minimize(cost, start, method="Nelder-Mead", bounds=bounds, options=options).x)
         return IntervalFit(float(shape), float(scale), _log_mass(name, shape, scale, values, hold)[position])
 
-    return {name: fit(name) for name in _LOG_SURVIVAL}
+    return {name: fit(name) for name in LOG_SURVIVAL}
 
 
-def advantage(fit: IntervalFit, rival: IntervalFit) -> tuple[float, float]:
-    """Nats per interval by which `fit` beats `rival`, and its standard error for independent intervals."""
-    gaps = fit.log_likelihood - rival.log_likelihood
-    return float(gaps.mean()), float(gaps.std(ddof=1) / np.sqrt(len(gaps)))
+def advantage(fit: IntervalFit, rival: IntervalFit) -> Estimate:
+    """Nats per interval by which `fit` beats `rival`, taking the intervals to be independent."""
+    return mean_estimate(fit.log_likelihood - rival.log_likelihood)

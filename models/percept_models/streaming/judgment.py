@@ -11,7 +11,7 @@ from jax import Array, lax
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from percept_models.compiler import COMPILER_OPTIONS
+from percept_models.compiler import vector_kernel
 from percept_models.streaming.mixture import FEWEST_TONES, Prior, evidence
 
 DEFAULT_PRIOR = Prior()
@@ -43,7 +43,7 @@ def _margins(x: Array, count: Array, w: Array, tiles: Array, prior: Prior, *, ti
 
 @cache
 def kernel(tile: int) -> Callable[..., Array]:
-    return jax.jit(partial(_margins, tile=tile), compiler_options=COMPILER_OPTIONS)
+    return vector_kernel(partial(_margins, tile=tile))
 
 
 def _aligned_zeros(shape: tuple[int, int], dtype: np.dtype) -> NDArray[np.floating]:

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from percept_models.streaming import curves, intervals
-from percept_models.streaming.fitting import Parameter, exponential, fit_exponential, search
+from percept_models.streaming.buildup import exponential, fit_exponential
 from tests.plain import streaming as plain
 
 
@@ -33,7 +33,7 @@ def test_half_rise():
 
 @given(st.lists(st.booleans(), min_size=1, max_size=60))
 def test_phases_leave_out_the_first_and_last(percept):
-    segregated, tones = intervals.phases(np.array(percept))
+    segregated, tones = intervals.complete_intervals(np.array(percept))
     assert tones.tolist() == plain.phase_lengths(percept)
     assert segregated.tolist() == [percept[0] == bool(index % 2) for index in range(len(tones))]
 
@@ -66,21 +66,3 @@ def test_the_baseline_recovers_its_own_curve(height, tau, delay):
     p = exponential(t, height, tau, delay)
     np.testing.assert_allclose(exponential(t, *fit_exponential(t, p, delayed=True)), p, atol=2e-3)
     assert fit_exponential(t, 2 * p, delayed=False)[0] <= 1
-
-
-def test_a_paused_search_ends_where_an_unbroken_one_does():
-    calls = []
-
-    def cost(values):
-        calls.append(values)
-        return np.hypot(values[0] + 2, values[1] - 0.7)
-
-    free = [Parameter(0, -1, -8, 8), Parameter(0, -0.3, 0, 3)]
-    costs, whole = search(cost, free, 200)
-    known, resumed = [], None
-    while resumed is None:
-        known, resumed = search(cost, free, 200, known, budget=7)
-    assert whole.converged
-    assert whole.values == pytest.approx([-2, 0.7], abs=0.02)
-    assert (known, resumed.values.tolist(), len(calls)) == (costs, whole.values.tolist(), 2 * len(costs))
-    assert not search(cost, free, 5)[1].converged
