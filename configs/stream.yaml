@@ -44,4 +44,4 @@ switching:
   tones: 240000
   hold: [1, 6]  # contrary judgments in a row that flip the percept; 1 is the chapter's model
 
-# `data` and `fit` are spelled out in the preset stream-fit.
+# `data` and `fit` are spelled out in the presets stream-fit, stream-phases and stream-keys.

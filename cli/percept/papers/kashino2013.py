@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from percept.experiments.stream.values import FLUCTUATING
 from percept.papers.claims import Check, Claim
-from percept.report.content import number
+from percept.paradigms.streaming.units import FLUCTUATING
+from percept.report.content import number, with_interval
+from percept_models.statistics.estimates import Estimate
+from percept_models.statistics.proportions import binomial_margin
 from percept_models.streaming import curves
 
 if TYPE_CHECKING:
@@ -23,21 +25,16 @@ FEWEST_TRIALS = 300
 FEWEST_TONES = 60_000
 
 
-def PARTS(quick: bool) -> dict[str, dict[str, Any]]:
+def PARTS(quick: bool) -> dict[str, dict[str, object]]:
     """The whole preset takes seconds, so a quick run needs no less."""
     return {PRESET: {}}
 
 
-def _limits(estimate: Any, spec: str = ".2f") -> str:
-    value, low, high = estimate
-    return f"{number(value, spec)} [{number(low, spec, 'open')}, {number(high, spec, 'open')}]"
-
-
 def _shown(row: pd.Series, name: str = "boundary") -> str:
-    return _limits(row[[name, f"{name}_low", f"{name}_high"]])
+    return with_interval(row[name], row[f"{name}_low"], row[f"{name}_high"], ".2f")
 
 
-def _above(upper: Any, lower: Any, name: str = "boundary") -> bool:
+def _above(upper: pd.Series | pd.DataFrame, lower: pd.Series | pd.DataFrame, name: str = "boundary") -> bool:
     """The 95% limits lie apart. A value that does not exist is above nothing."""
     return bool(np.all(upper[f"{name}_low"] > lower[f"{name}_high"]))
 
@@ -90,7 +87,7 @@ def _curves(run: Run, w: str) -> list[np.ndarray]:
 def _plateaus(run: Run, w: str) -> tuple[np.ndarray, np.ndarray, str]:
     """With the 95% margin of a single tone, which that of a mean over tones cannot exceed."""
     levels = np.array([curves.plateau(p) for p in _curves(run, w)])
-    reach = curves.Z95 * np.sqrt(levels * (1 - levels) / run.config.buildup.trials)
+    reach = binomial_margin(levels, run.config.buildup.trials)
     return levels, reach, f"{', '.join(f'{level:.3f}' for level in levels)} (each ± {reach.max():.3f} at most)"
 
 
@@ -111,12 +108,12 @@ def _fixed_buildup(run: Run) -> list[Check]:
         ),
         Check(
             "The half-rise comes earlier with each larger df, with 95% limits apart",
-            "tone " + ", ".join(_limits(half, ".1f") for half in halves),
+            "tone " + ", ".join(with_interval(value, low, high, ".1f") for value, low, high in halves),
             bool(all(halves[1:, 2] < halves[:-1, 1])),
         ),
         Check(
             "The curves are shifts of one curve: their rises from 0.2 to 0.8 take equally long, to within a quarter",
-            ", ".join(_limits(rise, ".1f") for rise in rises) + " tones",
+            ", ".join(with_interval(value, low, high, ".1f") for value, low, high in rises) + " tones",
             bool(rises[:, 1].max() <= 1.25 * rises[:, 2].min()),
             core=False,
         ),
@@ -129,26 +126,37 @@ def _fluctuating_buildup(run: Run) -> list[Check]:
     return [Check(condition, said, bool(all((levels - reach)[1:] > (levels + reach)[:-1])))]
 
 
+def _lognormal_leads(fits: pd.DataFrame, intervals: int) -> tuple[str, bool]:
+    rivals = fits[fits.distribution != "lognormal"]
+    leads = rivals[["lognormal_lead", "lognormal_lead_se"]].to_numpy(float)
+    low, high = Estimate(leads[:, 0], leads[:, 1], np.array(intervals - 1)).interval()
+    said = [
+        f"{with_interval(lead, *limits)} over {rival}"
+        for rival, lead, *limits in zip(rivals.distribution, leads[:, 0], low, high, strict=True)
+    ]
+    return f"lead in nats per interval: {', '.join(said) or 'none fitted'}", len(said) > 0 and bool(all(low > 0))
+
+
 def _switching(run: Run) -> list[Check]:
     checks, fits = [], run.table("interval_fits")
     for row in run.table("switching").itertuples():
-        rivals = fits[(fits.hold == row.hold) & (fits.distribution != "lognormal")]
-        usual = rivals[rivals.likelihood == "continuous"]
-        leads = [
-            f"{fit.lognormal_lead:.3f} ± {curves.Z95 * fit.lognormal_lead_se:.3f} over {fit.distribution}"
-            + ("" if fit.likelihood == "continuous" else " with the likelihood of whole tones, which is not judged")
-            for fit in rivals.itertuples()
-        ]
-        checks.append(
+        own = fits[fits.hold == row.hold]
+        usual, leads = _lognormal_leads(own[own.likelihood == "continuous"], row.intervals)
+        checks += [
             Check(
                 f"With hold {row.hold}, the percept switches, and by the usual likelihood a log-normal fits the "
                 "intervals better than a gamma or a normal, with 95% limits above 0",
-                f"{row.intervals:,} intervals of {number(row.mean_tones, '.1f')} tones on average; "
-                + (f"lead in nats per interval: {'; '.join(leads)}" if leads else str(row.note)),
-                len(usual) > 0 and bool(all(usual.lognormal_lead > curves.Z95 * usual.lognormal_lead_se)),
+                f"{row.intervals:,} intervals of {number(row.mean_tones, '.1f')} tones on average; {usual}",
+                leads,
                 core=row.hold == 1,
-            )
-        )
+            ),
+            Check(
+                f"With hold {row.hold}, it still beats the gamma when the likelihood allows for intervals being whole "
+                "numbers of tones",
+                *_lognormal_leads(own[own.likelihood == "whole tones"], row.intervals),
+                core=False,
+            ),
+        ]
     return checks
 
 

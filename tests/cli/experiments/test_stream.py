@@ -51,7 +51,7 @@ def test_switching_matches_the_reference(default):
 
 def test_verdicts(default):
     judged = claims.claims({"stream": default})
-    assert [claim.verdict for claim in judged] == ["holds", "holds", "partly", "holds", "holds", "partly"]
+    assert [claim.verdict for claim in judged] == ["holds", "holds", "partly", "holds", "partly", "partly"]
     assert all((default.path / "figures" / f"{claim.figure[1]}.svg").is_file() for claim in judged)
     assert {claim.verdict for claim in claims.claims({})} == {"not tested"}
 
@@ -73,6 +73,29 @@ def test_semitones_and_milliseconds_give_the_same_points(default):
     assert Config.model_validate(run.settings) == run.config
 
 
+@pytest.mark.usefixtures("no_figures")
+def test_a_run_answers_in_the_units_that_it_was_given():
+    given = {"soa_ms": 125, "tones": 3000, "hold": 6}
+    grid = percept.stream("stream-switching", switching=given, grid={"switching.semitones": [3, 5]}, quiet=True)
+    assert grid.table("grid")["Mean interval (s)"].tolist() == pytest.approx(
+        grid.table("switching").mean_seconds.tolist()
+    )
+    assert "At 5 semitones" in grid.points[1].finding
+    assert "tones on average" not in grid.points[1].finding
+    buildup = {"soa_ms": 120, "semitones": 6, "w": "fluctuating", "trials": 50}
+    run = percept.stream("stream-buildup", buildup=buildup, quiet=True)
+    assert run.headline["Half-rise (s)"] == pytest.approx(run.table("buildup_landmarks").half_rise_seconds[0])
+    assert run.finding.startswith("After 9.6 s")
+
+
+@pytest.mark.usefixtures("no_figures")
+def test_the_methods_describe_only_what_ran():
+    run = percept.stream("stream-buildup", buildup={"w": 1, "df": 3, "trials": 5}, quiet=True)
+    methods = " ".join(run.describe().methods)
+    assert "buildup curve" in methods
+    assert not any(word in methods for word in ("fluctuating", "map", "Switching", "Nelder"))
+
+
 def test_what_does_not_exist_is_said(cli):
     settings = ["map.df=0", "map.soa=[10,100]", "map.trials=30", "map.w=1", "buildup.df=0", "buildup.w=0.1"]
     settings += ["buildup.trials=5", "switching.df=0", "switching.w=0.1", "switching.tones=50"]
@@ -85,7 +108,7 @@ def test_what_does_not_exist_is_said(cli):
     assert run.table("buildup_landmarks").note[0].startswith("no half-rise")
     assert set(run.table("switching").note) == {"no switch"}
     assert run.table("intervals").empty
-    assert run.summary["headline"]["boundary in df"] is None
+    assert run.summary["headline"]["Boundary (units of df)"] is None
     assert "never switches" in result.output
     assert "nan" not in result.output.lower().split()
 
@@ -104,6 +127,11 @@ def test_what_does_not_exist_is_said(cli):
         ("switching.soa=0.01", "2,000 tones"),
         ("switching.soa_ms=0.125", "write 125"),
         ("switching.soa=10;switching.soa_ms=125", "not both"),
+        ("include=map;buildup.tones=30", "`buildup.tones` cannot affect"),
+        ("fit.trials=30", "`fit.trials` cannot affect"),
+        ("include=map;fluctuation.tau=50", "draws each window's W afresh"),
+        ("include=switching;switching.w=1;fluctuation.sd=2", "no W in this run is `fluctuating`"),
+        ("map.scan_w=[];map.scan_soa=5", "`map.scan_soa` cannot affect"),
         ("map.df=0 to 999 by 1;map.soa=1 to 999 by 1", "200,000"),
     ],
 )

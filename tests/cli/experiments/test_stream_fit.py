@@ -1,9 +1,14 @@
+import tarfile
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import percept
 from percept_models.streaming import Fluctuation, Listener, aba, intervals, listen
+
+pytestmark = pytest.mark.usefixtures("no_figures")
 
 SMALL = {"trials": 60, "score_trials": 200, "folds": 2}
 
@@ -31,9 +36,9 @@ def test_the_fit_recovers_its_own_parameters(w_start, sd, soa_ms, tones):
     summary = run.summary["fit"]
     assert summary["parameters"] == {"w_start": pytest.approx(w_start, abs=0.15), "sd": pytest.approx(sd, abs=0.08)}
     assert summary["tones"] == tones
-    assert run.summary["headline"]["rmse"] < 0.025
-    assert run.summary["headline"]["held_out_rmse"] is None
-    assert "nobody can be held out" in summary["cautions"][0]
+    assert run.summary["headline"]["RMSE of the group means"] < 0.025
+    assert run.summary["headline"]["RMSE of held-out listeners"] is None
+    assert "nobody can be held out" in run.summary["cautions"][-1]
 
 
 def test_snyders_listeners(reference_data):
@@ -47,6 +52,55 @@ def test_snyders_listeners(reference_data):
     assert (scores.held_out_rmse.drop("unfitted") > scores.rmse.drop("unfitted")).all()
     expected = {"w_start": pytest.approx(-2.46, abs=0.15), "sd": pytest.approx(0.82, abs=0.08)}
     assert run.summary["fit"]["parameters"] == expected
+    delays = run.table("fit_latency")
+    assert delays.latency_s.tolist() == [0, 0.96]
+    assert delays.w_start.tolist() == pytest.approx([-2.46, -1.2], abs=0.15)
+    assert "from -2.4 to -1.2" in run.finding
+
+
+def test_a_known_delay_is_taken_off():
+    table = simulated_listeners(1, 1000)
+    prompt = fit(table, fit=SMALL).summary["fit"]["parameters"]
+    table.assign(time_s=table.time_s + 0.64).to_csv("late.csv", index=False)
+    late = percept.stream(data={"path": "late.csv", "soa_ms": 120, "latency_s": 0.64}, fit=SMALL, quiet=True)
+    assert late.summary["fit"]["parameters"] == pytest.approx(prompt, abs=0.2)
+    assert late.table("fit_latency").w_start[0] < prompt["w_start"] - 0.4
+
+
+def test_an_estimate_at_a_bound_is_flagged_in_a_grid_too():
+    simulated_listeners(sd=0, w_start=0).to_csv("curves.csv", index=False)
+    data, settings = {"path": "curves.csv", "soa_ms": 120}, SMALL | {"free": "sd"}
+    grid = percept.stream(data=data, fit=settings, grid={"seed": [0, 1]}, quiet=True)
+    assert grid.table("fit_parameters").at_bound.all()
+    assert grid.table("fit_parameters").se.notna().all()
+    assert "at or near its lower bound" in (grid.path / "tables/grid.csv").read_text(encoding="utf-8")
+    assert "at or near its lower bound" in grid.points[0].finding
+
+
+def test_single_responses_are_averaged_into_curves():
+    curves = simulated_listeners(trials=5)
+    responses = pd.concat([curves.assign(p_seg=(curves.p_seg * 5 > trial + 0.5).astype(int)) for trial in range(5)])
+    run = fit(responses, fit=SMALL)
+    assert run.table("listeners").p.tolist() == pytest.approx(curves.p_seg.tolist())
+    assert "420 single responses" in run.describe().methods[0]
+
+
+def test_the_smallest_settings_give_a_fit_and_smaller_ones_are_refused():
+    least = {"trials": 1, "score_trials": 1, "evaluations": 5, "folds": 2}
+    free = ["w_start", "sd", "mean", "tau", "semitones_per_unit"]
+    assert fit(simulated_listeners(), fit=least | {"free": free}).table("fit_parameters").parameter.tolist() == free
+    for key, value in least.items():
+        with pytest.raises(percept.InputError, match=f"fit.{key}"):
+            fit(simulated_listeners(), fit=least | {key: value - 1})
+
+
+def test_a_fit_of_format_1_claims_no_range_of_delays():
+    with tarfile.open(Path(__file__).parents[1] / "stored/format-1.tar.xz") as archive:
+        archive.extractall("runs", [each for each in archive if each.name.startswith("stream-fit")], filter="data")
+    report = percept.load_run("stream-fit").describe()
+    assert "key delay" not in str(report.methods) + str(report.tables)
+    assert "buildup curves from" in report.methods[0]
+    assert "/" not in report.methods[0]
 
 
 def test_a_held_out_listener_is_predicted_from_the_others_alone():
@@ -62,8 +116,8 @@ def test_a_held_out_listener_is_predicted_from_the_others_alone():
 def test_listeners_with_separations_of_their_own_are_not_scored():
     table = simulated_listeners().query("(subject == 0) == (df_st == 6)")
     summary = fit(table, fit=SMALL).summary
-    assert summary["headline"]["held_out_rmse"] is None
-    assert any("2 of 2 listeners have no held-out error" in caution for caution in summary["fit"]["cautions"])
+    assert summary["headline"]["RMSE of held-out listeners"] is None
+    assert any("2 of 2 listeners have no held-out error" in caution for caution in summary["cautions"])
 
 
 @pytest.mark.parametrize(
@@ -89,7 +143,7 @@ def test_curves_of_the_other_percept_are_doubted():
     table = simulated_listeners()
     summary = fit(table.assign(p_seg=1 - table.p_seg), fit=SMALL).summary
     assert any("fall with time" in caution for caution in summary["cautions"])
-    assert any("poorly" in caution for caution in summary["fit"]["cautions"])
+    assert any("poorly" in caution for caution in summary["cautions"])
 
 
 @pytest.mark.parametrize(
@@ -98,6 +152,8 @@ def test_curves_of_the_other_percept_are_doubted():
         ("--data curves.csv", "data.soa_ms"),
         ("stream-fit", "--data"),
         ("--set data.soa_ms=120", "--data"),
+        ("--data curves.csv --set data.soa_ms=120 --set data.latency_s=400", "write 0.4"),
+        ("--data curves.csv --set data.soa_ms=120 --set fit.models=gamma", "it is for reports"),
         ("stream-map --data curves.csv", "only the fit uses data"),
         ("--data curves.csv --set data.soa_ms=0.12", "write 120"),
         ("--data curves.csv --set data.soa_ms=800", "never hears two streams"),
@@ -122,4 +178,4 @@ def test_against_van_noorden_and_rankin(reference_data):
     relative = (rows.duration_s / rows.groupby(["subject", "percept"]).duration_s.transform("mean")).to_numpy()
     fits = intervals.fit_continuous(relative)
     assert (len(relative), relative.std()) == pytest.approx((1930, 0.89), abs=0.01)
-    assert intervals.advantage(fits["lognormal"], fits["gamma"])[0] == pytest.approx(0.057, abs=0.001)
+    assert intervals.advantage(fits["lognormal"], fits["gamma"]).value == pytest.approx(0.057, abs=0.001)

@@ -1,3 +1,3 @@
 from percept.experiments import Experiment
 
-EXPERIMENT = Experiment("stream", "Simulate ABA streaming, or fit its buildup to listeners.", source="data")
+EXPERIMENT = Experiment("stream", "Simulate ABA streaming, or fit models of it to listeners.", source="data")

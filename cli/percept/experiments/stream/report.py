@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from percept.data.wording import drop_cautions
-from percept.experiments.stream import figures, methods
+from percept.experiments.stream import methods
+from percept.experiments.stream.fit_report import Content, curve_content, rival_content, with_error
+from percept.experiments.stream.summary import Summary
+from percept.paradigms.streaming import figures
+from percept.paradigms.streaming.units import Timing
 from percept.report.content import Figure, Report, Table, number
+from percept.report.plots import palette
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from percept.runner.stored import Run
 
-Content = tuple[list[Table], list[Figure]]
 MOST_TERMINAL_ROWS = 25
 
 
@@ -22,42 +26,40 @@ def _notes(table: pd.DataFrame) -> str:
     return "".join(f" {note[0].upper()}{note[1:]}." for note in table.note.dropna().unique())
 
 
-def _with_error(value: float | None, error: float | None, spec: str) -> str:
-    return number(value, spec) + (f" ± {number(error, spec)}" if number(error) != "none" else "")
-
-
 def _map(run: Run) -> Content:
-    config, boundaries = run.config, run.table("boundaries")
+    answer, boundaries = run.config.map.answer, run.table("boundaries")
     scan = run.table("w_scan") if "w_scan" in run.tables else None
-    labels, suffix = list(boundaries.w.unique()), "_semitones" if config.map.semitones else ""
+    labels, suffix = list(boundaries.w.unique()), "_semitones" if answer.in_semitones else ""
     rows = [
-        [f"{soa:g} ({own.soa_ms.iloc[0]:g} ms)"]
+        [f"{soa:g}"]
         + [
             f"{number(edge, '.2f')} ({number(width, '.2f')})"
             for edge, width in zip(own[f"boundary{suffix}"], own[f"width{suffix}"], strict=True)
         ]
-        for soa, own in boundaries.groupby("soa")
+        for soa, own in boundaries.groupby(answer.soa.column)
     ]
     table = Table(
-        f"Boundary (and width), in {'semitones' if suffix else 'units of df'}",
-        ["soa", *(f"W {label}" for label in labels)],
+        f"Boundary (and width), in {answer.separation.unit}",
+        [f"SOA ({answer.soa.unit})", *(f"W {label}" for label in labels)],
         rows,
-        "The boundary is where P(segregated) reaches 0.5; the width runs from 0.2 to 0.8." + _notes(boundaries),
+        "The boundary is where the chance of two streams reaches 0.5; the width runs from 0.2 to 0.8."
+        + _notes(boundaries),
         len(rows) <= MOST_TERMINAL_ROWS,
     )
     return [table], [
         Figure(
             "map",
-            "The share of full windows that are heard as two streams. The line is the boundary.",
-            partial(figures.draw_map, config, run.table("map"), boundaries),
+            "The share of full windows that are heard as two streams, by stimulus onset asynchrony (SOA) and "
+            "separation. The line is the boundary.",
+            partial(figures.draw_map, answer, palette(labels), run.table("map"), boundaries),
             figures.inches(len(labels), 4, 2.2),
         ),
         Figure(
             "boundaries",
-            "The separation at which half of the windows are heard as two streams. "
+            "The separation at which half of the windows are heard as two streams, with its 95% limits. "
             "A curve that never crosses 0.5 has no point.",
-            partial(figures.draw_boundaries, config, boundaries, scan),
-            figures.inches(1, 1),
+            partial(figures.draw_boundaries, answer, palette(labels), boundaries, scan),
+            figures.inches(1 if scan is None else 2, 2),
         ),
     ]
 
@@ -82,28 +84,32 @@ def _buildup(run: Run) -> Content:
         "The plateau is the mean of the last 18 tones." + _notes(landmarks),
         len(rows) <= MOST_TERMINAL_ROWS,
     )
-    draw = partial(figures.draw_buildup, run.config, run.table("buildup"))
+    draw = partial(figures.draw_buildup, run.config.buildup.answer, run.table("buildup"))
     caption = "The share of trials that are heard as two streams, at each tone."
     return [table], [Figure("buildup", caption, draw, figures.inches(landmarks.w.nunique(), 2))]
 
 
 def _switching(run: Run) -> Content:
     statistics, fits, holds = run.table("switching"), run.table("interval_fits"), run.config.switching.hold
+    answer, seconds_per_tone = (
+        run.config.switching.answer,
+        Timing(*statistics.loc[0, ["soa", "soa_ms"]]).seconds_per_tone,
+    )
+    scale = seconds_per_tone if answer.in_ms else 1
     rows = [
         [
             str(row.hold),
             f"{row.intervals:,}",
-            _with_error(row.mean_tones, row.mean_tones_se, ".1f"),
-            number(row.mean_seconds, ".2f"),
+            with_error(row.mean_tones * scale, row.mean_tones_se * scale, ".2f"),
             number(row.cv, ".2f"),
             number(row.p_segregated, ".2f"),
         ]
         for row in statistics.itertuples()
     ]
-    header = ["hold", "Intervals", "Mean (tones)", "Mean (s)", "CV", "Segregated"]
+    header = ["hold", "Intervals", f"Mean ± SE ({answer.time.unit})", "CV", "Share of two streams"]
     tables = [Table("Switching", header, rows, "hold 1 is the chapter's model." + _notes(statistics))]
     leads = [
-        [str(row.hold), row.likelihood, row.distribution, _with_error(row.lognormal_lead, row.lognormal_lead_se, ".3f")]
+        [str(row.hold), row.likelihood, row.distribution, with_error(row.lognormal_lead, row.lognormal_lead_se, ".3f")]
         for row in fits[fits.distribution != "lognormal"].itertuples()
     ]
     if leads:
@@ -116,57 +122,27 @@ def _switching(run: Run) -> Content:
         Figure(
             "trace",
             "W over the opening tones, and the reported percept: filled where it is two streams.",
-            partial(figures.draw_trace, run.table("trace")),
+            partial(figures.draw_trace, answer, run.table("trace")),
             (7.0, 2.2 + 0.2 * len(holds)),
         ),
         Figure(
             "intervals",
             "How long a percept lasts, up to the 98th percentile, with the continuous fits to all intervals.",
-            partial(figures.draw_intervals, statistics, run.table("interval_histogram")),
+            partial(figures.draw_intervals, answer, seconds_per_tone, statistics, run.table("interval_histogram")),
             figures.inches(len(holds), 2, 2.3),
         ),
     ]
 
 
-def _fit(run: Run) -> Content:
-    scores = [
-        [
-            row.model,
-            str(row.parameters),
-            number(row.rmse),
-            number(row.held_out_rmse),
-            "" if row.model == "fitted" else _with_error(row.held_out_excess, row.held_out_excess_se, ".3f"),
-        ]
-        for row in run.table("fit_scores").itertuples()
-    ]
-    values = [
-        [row.parameter, _with_error(row.value, row.se, ".2f"), f"{row.start:g}"]
-        for row in run.table("fit_parameters").itertuples()
-    ]
-    tables = [
-        Table(
-            "Error (RMSE)",
-            ["Model", "Parameters", "Group means", "Held-out listeners", "Held out, minus fitted"],
-            scores,
-            "A held-out listener's own curves are predicted from a fit to the others, so that error includes "
-            "how much listeners differ. ± one standard error over listeners.",
-        ),
-        Table("Parameters", ["Parameter", "Estimate", "Start"], values, "± one jackknife standard error."),
-    ]
-    caption = "Listeners (dots: the group mean, with one standard error) and the model (lines)."
-    return tables, [Figure("fit", caption, partial(figures.draw_fit, run.table("fit")))]
-
-
-SECTIONS: dict[str, Any] = {"map": _map, "buildup": _buildup, "switching": _switching, "fit": _fit}
-
-
 def describe(run: Run) -> Report:
-    sections, fit = run.config.sections, run.summary.get("fit", {})
-    contents = [SECTIONS[section](run) for section in sections]
+    config, summary = run.config, run.summary_as(Summary)
+    fit = partial(rival_content, summary=summary) if summary.comparison else curve_content
+    makers = {"map": _map, "buildup": _buildup, "switching": _switching, "fit": fit}
+    contents = [makers[section](run) for section in config.sections]
     return Report(
-        title="Auditory streaming" + (": the fit to listeners" if sections == ["fit"] else ""),
+        title="Auditory streaming" + (": the fit to listeners" if config.sections == ["fit"] else ""),
         tables=[table for tables, _ in contents for table in tables],
         figures=[figure for _, drawn in contents for figure in drawn],
-        methods=methods.paragraphs(run.config, run.summary),
-        cautions=[*run.summary["cautions"], *drop_cautions(fit.get("dropped", {}))],
+        methods=methods.paragraphs(run, summary),
+        cautions=[*summary.cautions, *drop_cautions(summary.data.dropped if summary.data else {})],
     )

@@ -2,12 +2,14 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
+from percept.errors import InputError
 from percept.experiments.stream.config import Config
-from percept.experiments.stream.units import Spacing, Timing
+from percept.experiments.stream.values import LONGEST_WINDOW
+from percept.paradigms.streaming.units import FLUCTUATING, Spacing, Timing
 from percept.runner.contract import Arrays
 from percept_models.streaming import Fluctuation, Listener, Listening, Prior, aba, judge_full_windows, listen
 
@@ -22,6 +24,15 @@ def make_listener(config: Config, w: float | str) -> Listener:
     model = config.model
     scale = Fluctuation(**config.fluctuation.model_dump()) if isinstance(w, str) else w
     return Listener(scale, model.noise, model.memory, Prior(model.beta0, model.nu0, model.alpha0, model.sweeps))
+
+
+def checked_window(config: Config, timing: Timing, section: str) -> int:
+    if config.model.memory / timing.soa >= LONGEST_WINDOW + 1:
+        raise InputError(
+            f"{section}: at soa {timing.soa:g} ({timing.soa_ms:g} ms) memory would hold more than "
+            f"{LONGEST_WINDOW:,} tones, which is the limit. Raise the soa, or lower `model.memory`."
+        )
+    return make_listener(config, FLUCTUATING).window(timing.soa)
 
 
 def generator(seed: int, *identity: str | float) -> np.random.Generator:
@@ -59,16 +70,16 @@ class Counting:
     def chunks(self) -> int:
         return -(-self.trials // self.chunk_trials)
 
-    def start(self) -> Any:
+    def start(self) -> np.ndarray:
         return np.zeros(1, np.int64)
 
-    def advance(self, state: Any, chunk: int) -> Any:
+    def advance(self, state: np.ndarray, chunk: int) -> np.ndarray:
         end = min(self.trials, (chunk + 1) * self.chunk_trials)
         for first in range(chunk * self.chunk_trials, end, self.block):
             state = state + self.count(first // self.block, min(self.block, end - first))
         return state
 
-    def finish(self, state: Any) -> Arrays:
+    def finish(self, state: np.ndarray) -> Arrays:
         return {"p": state / self.trials}
 
 
@@ -124,9 +135,18 @@ class BuildupTask(Counting):
         return listen(rng, self.listener, tones, self.timing.soa, trials).segregated.sum(axis=0)
 
 
+class Sequenced(NamedTuple):
+    segregated: np.ndarray
+    """Every judgment so far."""
+    opening: Listening
+    """The tones that the trace shows."""
+    past: Listening
+    """The tones in memory."""
+
+
 @dataclass(frozen=True)
 class SwitchingTask:
-    """One long sequence. Its state is every judgment so far, the opening tones in full, and the memory."""
+    """One long sequence."""
 
     seed: int
     listener: Listener
@@ -142,11 +162,11 @@ class SwitchingTask:
     def chunks(self) -> int:
         return -(-self.tones // self.chunk_tones)
 
-    def start(self) -> Any:
+    def start(self) -> Sequenced:
         nothing = Listening._make([np.zeros((1, 0))] * 4)
-        return np.zeros(0, bool), nothing, nothing
+        return Sequenced(np.zeros(0, bool), nothing, nothing)
 
-    def advance(self, state: Any, chunk: int) -> Any:
+    def advance(self, state: Sequenced, chunk: int) -> Sequenced:
         segregated, opening, past = state
         rng, soa = generator(self.seed, "switching", chunk), self.timing.soa
         tones = aba(self.spacing.df, min(self.chunk_tones, self.tones - len(segregated)), len(segregated))
@@ -154,8 +174,8 @@ class SwitchingTask:
         if chunk == 0:
             opening = Listening._make(field[:, :TRACE_TONES] for field in new)
         past = Listening._make(field[:, -self.listener.window(soa) :] for field in new)
-        return np.concatenate([segregated, new.segregated[0]]), opening, past
+        return Sequenced(np.concatenate([segregated, new.segregated[0]]), opening, past)
 
-    def finish(self, state: Any) -> Arrays:
+    def finish(self, state: Sequenced) -> Arrays:
         segregated, opening, _ = state
         return {"segregated": segregated, "w": opening.w[0], "margin": opening.margin[0]}

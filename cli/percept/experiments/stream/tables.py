@@ -1,76 +1,43 @@
-"""Turn the tasks' results into tidy tables, one section at a time."""
+"""Turn the tasks' results into tidy tables, one section at a time. Each answers in the units that it was given."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from percept.experiments.stream.config import Config
-from percept.experiments.stream.fit_tables import tabulate_fit
-from percept.experiments.stream.fit_tasks import FitTask
-from percept.experiments.stream.listeners import Listeners
+from percept.experiments.stream.curve_tables import Done, tabulate_curves
+from percept.experiments.stream.curve_tasks import CurveTask
+from percept.experiments.stream.rival_tables import tabulate_rivals
+from percept.experiments.stream.rival_tasks import RenewalTask, SimulatorTask
+from percept.experiments.stream.searching import uncertainty_of
 from percept.experiments.stream.simulation import BuildupTask, MapTask, SwitchingTask
-from percept.experiments.stream.switching_tables import tabulate_switching
-from percept.report.content import number
+from percept.experiments.stream.summary import Summary
+from percept.experiments.stream.tasks import Listeners
+from percept.paradigms.streaming.curves import Curves
+from percept.paradigms.streaming.landmarks import Boundary, find_boundary, find_rise, times
+from percept.paradigms.streaming.switching import switching_tables
+from percept.report.content import Uncertainty, number
 from percept.runner.contract import Arrays, Plan, Results
-from percept_models.streaming import curves
-from percept_models.streaming.mixture import FEWEST_TONES
+from percept_models.statistics.estimates import Estimate
 
-
-def _times(value: float | None, factor: float) -> float | None:
-    return None if value is None else value * factor
-
-
-def _boundary_note(p: np.ndarray, window: int, boundary: float | None, width: float | None) -> str:
-    if window < FEWEST_TONES:
-        return f"always integrated: memory holds fewer than {FEWEST_TONES} tones"
-    if boundary is None:
-        return "no boundary: P " + ("stays below 0.5" if p.max() < 0.5 else "is at least 0.5 from the start")
-    return "no width: P does not rise from 0.2 to 0.8" if width is None else ""
-
-
-def _boundary(config: Config, task: MapTask, df: np.ndarray, p: np.ndarray) -> dict[str, Any]:
-    boundary, width = curves.crossing(df, p, 0.5), curves.width(df, p)
-    low, high = (None, None) if boundary is None else curves.crossing_limits(df, p, 0.5, task.trials)
-    narrowest, widest = (None, None) if width is None else curves.width_limits(df, p, task.trials)
-    window = task.listener.window(task.timing.soa)
-    return {
-        "w": task.w,
-        "soa": task.timing.soa,
-        "boundary": boundary,
-        "width": width,
-        "boundary_low": low,
-        "boundary_high": high,
-        "width_low": narrowest,
-        "width_high": widest,
-        "window": window,
-        "soa_ms": task.timing.soa_ms,
-        "boundary_semitones": _times(boundary, config.units.semitones),
-        "width_semitones": _times(width, config.units.semitones),
-        "note": _boundary_note(p, window, boundary, width),
-    }
-
-
-def _map_finding(config: Config, edges: Sequence[dict[str, Any]]) -> str:
-    """In the units that the user gave."""
-    timing = f"{edges[0]['soa_ms']:g} ms" if config.map.soa_ms else f"soa {edges[0]['soa']:g}"
-    column, unit = ("boundary_semitones", "semitones") if config.map.semitones else ("boundary", "units of df")
-    found = ", ".join(f"{number(edge[column], '.2f', 'not crossed')} (W {edge['w']})" for edge in edges)
-    return f"At {timing}, the boundary between one stream and two, in {unit}, is {found}."
+Kind = TypeVar("Kind")
 
 
 def _tabulate_map(config: Config, done: Sequence[tuple[MapTask, Arrays]]) -> Results:
     columns: dict[tuple[str, str, float], list[tuple[MapTask, Arrays]]] = {}
     for task, result in done:
         columns.setdefault((task.table, task.w, task.timing.soa), []).append((task, result))
-    points: list[tuple[Any, ...]] = []
-    edges: dict[str, list[dict[str, Any]]] = {"map": [], "w_scan": []}
+    points = []
+    edges: dict[str, list[Boundary]] = {"map": [], "w_scan": []}
     for pieces in columns.values():
         task = pieces[0][0]
         rows = [spacing for piece, _ in pieces for spacing in piece.spacings]
-        p = np.concatenate([result["p"] for _, result in pieces])
-        edges[task.table].append(_boundary(config, task, np.array(rows)[:, 0], p))
+        df, p = np.array([row.df for row in rows]), np.concatenate([result["p"] for _, result in pieces])
+        window = task.listener.window(task.timing.soa)
+        edges[task.table].append(find_boundary(task.w, task.timing, window, df, p, task.trials, config.units.semitones))
         if task.table == "map":
             points += [(task.w, *task.timing, *row, share) for row, share in zip(rows, p, strict=True)]
     tables = {
@@ -79,61 +46,93 @@ def _tabulate_map(config: Config, done: Sequence[tuple[MapTask, Arrays]]) -> Res
     }
     if edges["w_scan"]:
         tables["w_scan"] = pd.DataFrame(edges["w_scan"])
-    soas = list(dict.fromkeys(edge["soa"] for edge in edges["map"]))
-    middle = [edge for edge in edges["map"] if edge["soa"] == soas[(len(soas) - 1) // 2]]
-    units = [("df", "boundary"), ("semitones", "boundary_semitones")]
+
+    answer, soas = config.map.answer, list(dict.fromkeys(edge.soa for edge in edges["map"]))
+    middle = [edge for edge in edges["map"] if edge.soa == soas[(len(soas) - 1) // 2]]
+    first, scale, unit = middle[0], config.units.semitones if answer.in_semitones else 1, answer.separation.unit
+    timing = answer.soa.said(getattr(first, answer.soa.column))
+    found = ", ".join(f"{number(times(edge.boundary, scale), '.2f', 'not crossed')} (W {edge.w})" for edge in middle)
+    headline = {
+        f"Boundary ({unit})": (first.boundary, first.boundary_low, first.boundary_high),
+        f"Width of the boundary ({unit})": (first.width, first.width_low, first.width_high),
+    }
     return Results(
-        _map_finding(config, middle),
-        {f"boundary in {unit}": middle[0][column] for unit, column in units[:: -1 if config.map.semitones else 1]}
-        | {"width in df": middle[0]["width"], "boundary's soa": middle[0]["soa"]},
+        f"At an SOA of {timing}, the boundary between one stream and two, in {unit}, is {found}.",
+        {name: times(value, scale) for name, (value, _, _) in headline.items()},
         tables,
-        {"headline_at": {key: middle[0][key] for key in ("w", "soa")}},
+        Summary(headline_at={"map": f"W {first.w}, SOA {timing}"}),
+        uncertainty={
+            name: Uncertainty(times(low, scale), times(high, scale)) for name, (_, low, high) in headline.items()
+        },
     )
 
 
 def _tabulate_buildup(config: Config, done: Sequence[tuple[BuildupTask, Arrays]]) -> Results:
-    landmarks: list[dict[str, Any]] = []
-    timing = done[0][0].timing
-    for task, result in done:
-        plateau, half_rise = curves.plateau(result["p"]), curves.half_rise(result["p"])
-        note = "" if half_rise is not None else "no half-rise: P does not rise through half the plateau"
-        landmarks.append(
-            {"w": task.w, **task.spacing._asdict(), "plateau": plateau, "half_rise": half_rise}
-            | {"half_rise_seconds": _times(half_rise, timing.seconds_per_tone), **timing._asdict()}
-            | {"note": f"no plateau: it needs {curves.PLATEAU_TONES} tones" if plateau is None else note}
-        )
-    per_curve, tones = pd.DataFrame(landmarks), config.buildup.tones
+    rises = [find_rise(task.w, task.timing, task.spacing, result["p"]) for task, result in done]
+    per_curve, tones, answer = pd.DataFrame(rises), config.buildup.tones, config.buildup.answer
     points = per_curve.loc[per_curve.index.repeat(tones), ["w", "df", "semitones"]].reset_index(drop=True)
     points["tone"] = np.tile(np.arange(1, tones + 1), len(done))
-    points["seconds"] = (points.tone * timing.seconds_per_tone).round(9)
+    points["seconds"] = (points.tone * done[0][0].timing.seconds_per_tone).round(9)
     points["p_segregated"] = np.concatenate([result["p"] for _, result in done])
     ends = points.p_segregated[points.tone == tones]
     reach = f"{ends.min():.2f}" if ends.min() == ends.max() else f"between {ends.min():.2f} and {ends.max():.2f}"
-    first = landmarks[0]
+    first, separation = rises[0], answer.separation
+    half_rise = first.half_rise_seconds if answer.in_ms else first.half_rise
     return Results(
-        f"By tone {tones}, P(segregated) is {reach}.",
-        {"half-rise tone": first["half_rise"], "plateau": first["plateau"], "plateau's df": first["df"]},
+        f"After {answer.time.said(points[answer.time.column].max())}, the chance of two streams is {reach}.",
+        {f"Half-rise ({answer.time.unit})": half_rise, "Plateau (share of trials)": first.plateau},
         {"buildup": points, "buildup_landmarks": per_curve},
-        {"headline_at": {key: first[key] for key in ("w", "df")}},
+        Summary(headline_at={"buildup": f"W {first.w}, {separation.said(getattr(first, separation.column))}"}),
     )
 
 
-def tabulate(plan: Plan[Config, Listeners | None], results: Sequence[Arrays]) -> Results:
-    def done(kind: type) -> list[Any]:
-        return [pair for pair in zip(plan.tasks, results, strict=True) if isinstance(pair[0], kind)]
+def _tabulate_switching(config: Config, task: SwitchingTask, result: Arrays) -> Results:
+    answer, holds = config.switching.answer, config.switching.hold
+    tables = switching_tables(result, holds, task.timing, task.spacing)
+    scale = task.timing.seconds_per_tone if answer.in_ms else 1
+    headline: dict[str, float | None] = {}
+    uncertainty, said = {}, []
+    for row in tables["switching"].astype({"mean_tones": float, "mean_tones_se": float}).itertuples():
+        name = f"Mean interval{f' with hold {row.hold}' if len(holds) > 1 else ''} ({answer.time.unit})"
+        mean = Estimate(row.mean_tones * scale, row.mean_tones_se * scale, row.intervals - 1)
+        headline[name], uncertainty[name] = float(mean.value), uncertainty_of(mean)
+        if row.intervals:
+            said.append(f"lasts {answer.time.said(float(mean.value), '.1f')} on average with hold {row.hold}")
+        else:
+            said.append(f"{'switches once' if row.switches else 'never switches'} with hold {row.hold}")
+    separation = answer.separation.said(getattr(task.spacing, answer.separation.column))
+    return Results(f"At {separation}, the percept {' and '.join(said)}.", headline, tables, uncertainty=uncertainty)
 
-    config = plan.config
+
+def tabulate(plan: Plan[Config, Listeners], results: Sequence[Arrays]) -> Results:
+    config, listeners = plan.config, plan.inputs
+
+    def done(kind: type[Kind]) -> list[tuple[Kind, Arrays]]:
+        return [(task, result) for task, result in zip(plan.tasks, results, strict=True) if isinstance(task, kind)]
+
+    def fit() -> Results:
+        assert listeners is not None
+        if isinstance(listeners, Curves):
+            return tabulate_curves(config, listeners, [Done(*pair) for pair in done(CurveTask)])
+        return tabulate_rivals(config, listeners, [*done(RenewalTask), *done(SimulatorTask)])
+
     makers = {
         "map": lambda: _tabulate_map(config, done(MapTask)),
         "buildup": lambda: _tabulate_buildup(config, done(BuildupTask)),
-        "switching": lambda: tabulate_switching(config, *done(SwitchingTask)[0]),
-        "fit": lambda: tabulate_fit(config, plan.inputs, done(FitTask)),
+        "switching": lambda: _tabulate_switching(config, *done(SwitchingTask)[0]),
+        "fit": fit,
     }
-    parts = {section: makers[section]() for section in config.sections}
-    cautions = [*plan.notices, *(caution for part in parts.values() for caution in part.summary.get("cautions", ()))]
+    parts = [makers[section]() for section in config.sections]
+    summaries = [part.summary for part in parts if isinstance(part.summary, Summary)]
+    fitted = next((summary for summary in summaries if summary.data), Summary())
     return Results(
-        finding=" ".join(part.finding for part in parts.values()),
-        headline={name: value for part in parts.values() for name, value in part.headline.items()},
-        tables={name: table for part in parts.values() for name, table in part.tables.items()},
-        summary={section: part.summary for section, part in parts.items()} | {"cautions": cautions},
+        finding=" ".join(part.finding for part in parts),
+        headline={name: value for part in parts for name, value in part.headline.items()},
+        tables={name: table for part in parts for name, table in part.tables.items()},
+        summary=replace(
+            fitted,
+            headline_at={section: curve for summary in summaries for section, curve in summary.headline_at.items()},
+            cautions=[*plan.notices, *fitted.cautions],
+        ),
+        uncertainty={name: each for part in parts for name, each in part.uncertainty.items()},
     )

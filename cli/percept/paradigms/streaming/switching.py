@@ -1,14 +1,13 @@
-"""The tables of the switching experiment."""
+"""How often a simulated percept switches in one long sequence, and how its intervals are distributed."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
-from percept.experiments.stream.config import Config
-from percept.experiments.stream.simulation import SwitchingTask
-from percept.runner.contract import Arrays, Results
+from percept.paradigms.streaming.units import Spacing, Timing
+from percept.runner.contract import Arrays
+from percept_models.statistics.estimates import mean_estimate
 from percept_models.streaming import intervals, reported_percept
 
 FIT_COLUMNS = ["hold", "likelihood", "distribution", "shape", "scale", "log_likelihood"]
@@ -19,13 +18,14 @@ def _names(segregated: np.ndarray) -> pd.Categorical:
     return pd.Categorical.from_codes(segregated.astype(np.int8), ["integrated", "segregated"])
 
 
-def _fit_rows(durations: np.ndarray, hold: int) -> Iterator[tuple[Any, ...]]:
+def _fit_rows(durations: np.ndarray, hold: int) -> Iterator[tuple[object, ...]]:
     for likelihood, fits in (
         ("continuous", intervals.fit_continuous(durations)),
         ("whole tones", intervals.fit_whole_tones(durations, hold)),
     ):
         for name, fit in fits.items():
-            lead = (None, None) if name == "lognormal" else intervals.advantage(fits["lognormal"], fit)
+            gap = intervals.advantage(fits["lognormal"], fit)
+            lead = (None, None) if name == "lognormal" else (gap.value, gap.error)
             yield hold, likelihood, name, fit.shape, fit.scale, fit.log_likelihood.mean(), *lead
 
 
@@ -42,7 +42,7 @@ def _histogram(durations: np.ndarray, hold: int) -> pd.DataFrame:
     return pd.DataFrame({"hold": hold, "low": low, "high": high, "density": density} | absent | fitted)
 
 
-def _statistics(percept: np.ndarray, durations: np.ndarray, seconds_per_tone: float) -> dict[str, Any]:
+def _statistics(percept: np.ndarray, durations: np.ndarray, seconds_per_tone: float) -> dict[str, object]:
     count, switches = len(durations), int(np.count_nonzero(np.diff(percept, prepend=False)))
     mean = float(durations.mean()) if count else None
     sd = float(durations.std(ddof=1)) if count > 1 else None
@@ -57,7 +57,7 @@ def _statistics(percept: np.ndarray, durations: np.ndarray, seconds_per_tone: fl
         "intervals": count,
         "p_segregated": float(percept.mean()),
         "mean_tones": mean,
-        "mean_tones_se": None if sd is None else sd / count**0.5,
+        "mean_tones_se": None if sd is None else float(mean_estimate(durations).error),
         "median_tones": float(np.median(durations)) if count else None,
         "cv": None if sd is None or mean is None else sd / mean,
         "mean_seconds": None if mean is None else mean * seconds_per_tone,
@@ -65,43 +65,28 @@ def _statistics(percept: np.ndarray, durations: np.ndarray, seconds_per_tone: fl
     }
 
 
-def _finding(row: dict[str, Any]) -> str:
-    if row["intervals"]:
-        return f"lasts {row['mean_tones']:.1f} tones on average with hold {row['hold']}"
-    return f"{'switches once' if row['switches'] else 'never switches'} with hold {row['hold']}"
-
-
-def tabulate_switching(config: Config, task: SwitchingTask, result: Arrays) -> Results:
-    step, opening = task.timing.seconds_per_tone, len(result["w"])
+def switching_tables(result: Arrays, holds: Sequence[int], timing: Timing, spacing: Spacing) -> dict[str, pd.DataFrame]:
+    """`result` has `segregated` for every tone, and `w` and `margin` for the opening ones."""
+    step, opening = timing.seconds_per_tone, len(result["w"])
     tone = np.arange(1, opening + 1)
     trace = {"tone": tone, "seconds": (tone * step).round(9), "w": result["w"], "margin": result["margin"]}
     lengths, statistics, histograms, traces = [], [], [], []
-    fits: list[tuple[Any, ...]] = []
+    fits: list[tuple[object, ...]] = []
 
-    for hold in config.switching.hold:
+    for hold in holds:
         percept = reported_percept(result["segregated"], hold)
-        segregated, tones = intervals.phases(percept)
+        segregated, tones = intervals.complete_intervals(percept)
         columns = {"hold": hold, "percept": _names(segregated), "tones": tones, "seconds": (tones * step).round(9)}
         lengths.append(pd.DataFrame(columns))
-        stimulus = task.timing._asdict() | task.spacing._asdict()
+        stimulus = timing._asdict() | spacing._asdict()
         statistics.append({"hold": hold} | stimulus | _statistics(percept, tones, step))
         fits += _fit_rows(tones, hold)
         histograms.append(_histogram(tones, hold))
         traces.append(pd.DataFrame({"hold": hold, **trace, "percept": _names(percept[:opening])}))
-    separation = (
-        f"df {task.spacing.df:g}" if config.switching.semitones is None else f"{task.spacing.semitones:g} semitones"
-    )
-    return Results(
-        f"At {separation}, the percept {' and '.join(map(_finding, statistics))}.",
-        {f"mean_interval_hold_{row['hold']}": row["mean_tones"] for row in statistics}
-        if len(statistics) > 1
-        else {"mean_interval": statistics[0]["mean_tones"]},
-        {
-            "switching": pd.DataFrame(statistics),
-            "intervals": pd.concat(lengths, ignore_index=True),
-            "interval_fits": pd.DataFrame(fits, columns=FIT_COLUMNS + LEAD_COLUMNS),
-            "interval_histogram": pd.concat(histograms, ignore_index=True),
-            "trace": pd.concat(traces, ignore_index=True),
-        },
-        {"holds": statistics},
-    )
+    return {
+        "switching": pd.DataFrame(statistics),
+        "intervals": pd.concat(lengths, ignore_index=True),
+        "interval_fits": pd.DataFrame(fits, columns=FIT_COLUMNS + LEAD_COLUMNS),
+        "interval_histogram": pd.concat(histograms, ignore_index=True),
+        "trace": pd.concat(traces, ignore_index=True),
+    }
