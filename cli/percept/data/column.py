@@ -84,8 +84,8 @@ class Column:
 
 def _read(text: pd.Series, mark: str, thousands: str) -> np.ndarray:
     """Each text's value if `mark` is the decimal mark, and NaN where it cannot be."""
-    grouped = rf"[1-9]\d{{0,2}}([{thousands}{_SPACES}]\d{{3}})+"
-    valid = text.str.fullmatch(rf"[+-]?(({grouped}|\d+)([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?").to_numpy()
+    whole = rf"([1-9][0-9]{{0,2}}([{thousands}{_SPACES}][0-9]{{3}})+|[0-9]+)"
+    valid = text.str.fullmatch(rf"[+-]?({whole}([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][+-]?[0-9]+)?").to_numpy()
     plain = text[valid].str.replace(f"[{thousands}{_SPACES}]", "", regex=True).str.replace(mark, ".")
     values = np.full(len(text), np.nan)
     values[valid] = plain.astype("float64[pyarrow]").to_numpy(float).clip(-_HUGE, _HUGE)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from statistics import mode
 
 import numpy as np
@@ -11,7 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from percept.data import limits
-from percept.data.header import HEAD_ROWS, Request, Source, find_header, folded, looks_numeric, source_from
+from percept.data.header import HEAD_ROWS, Request, Source, find_header, looks_numeric, source_from
 from percept.data.wording import quoted
 from percept.errors import InputError
 from percept.report.content import counted
@@ -38,9 +39,12 @@ def read_delimited(content: bytes, name: str, request: Request) -> Iterator[Sour
     elif request.settings.header and width == len(names) + 1 and _has_row_names(body, separator, head, names):
         names = ["", *names]
     source = source_from(name, names, body, start + 1, request)
-    numbers = [at for at, column in enumerate(names) if folded(column) in map(folded, request.numbers.values())]
-    if len(grid) < lines + (content[-1:] not in b"\r\n"):
-        _refuse_open_quote(name, body, names, numbers, separator, request)
+    is_open_ended = content[-1:] not in b"\r\n\0"
+    if len(grid) < lines + is_open_ended:
+        _refuse_open_quote(name, body, names, separator, request)
+    if is_open_ended and len(body) > 1 and body.iloc[-1].count() < min(body.iloc[-2].count(), len(names)):
+        request.notices.append(f"{name}, row {body.index[-1]} was left out, because the file ends within it.")
+        body, source = body.iloc[:-1], replace(source, cells=source.cells.iloc[:-1])
     _check_widths(name, body, names, separator, request)
     yield source
 
@@ -125,12 +129,11 @@ def _has_row_names(body: pd.DataFrame, separator: str, head: str, names: Sequenc
     return bool(plausible and first.is_unique and (last.str.strip() != "").any())
 
 
-def _refuse_open_quote(
-    name: str, body: pd.DataFrame, names: Sequence[str], numbers: Sequence[int], separator: str, request: Request
-) -> None:
+def _refuse_open_quote(name: str, body: pd.DataFrame, names: Sequence[str], separator: str, request: Request) -> None:
     """A cell of several lines is in order, unless its lines are rows of the table."""
     spans_lines = np.any([body[column].str.contains("[\r\n]") for column in body], axis=0)
     wanted = [at for at, column in enumerate(names) if request.matches([column])] if spans_lines.any() else []
+    numbers = request.number_positions(names)
     labels = {at: set(body.iloc[:, at].str.strip().unique()) for at in wanted if at not in numbers}
 
     def is_row(fields: list[str]) -> bool:

@@ -48,12 +48,17 @@ class Request:
     numbers: Mapping[str, str] = field(default_factory=dict)
     wanted: Mapping[str, str] = field(default_factory=dict)
     """The columns that a file itself must have, each with the setting that names it."""
+    aside: str = ""
+    """Added to the message when a column is missing."""
     notices: list[str] = field(default_factory=list)
     budget: Budget = field(default_factory=Budget)
 
     def matches(self, row: Iterable[str]) -> int:
         names = set(map(folded, row))
         return sum(folded(name) in names for name in self.wanted)
+
+    def number_positions(self, names: Iterable[str]) -> list[int]:
+        return [at for at, name in enumerate(names) if folded(name) in map(folded, self.numbers.values())]
 
 
 @dataclass(frozen=True)
@@ -107,9 +112,7 @@ def find_header(name: str, grid: pd.DataFrame, request: Request) -> tuple[list[s
         narrowest = max(2, mode(filter(None, reversed(filled))) - 1)
         at = max(range(len(rows)), key=lambda at: (request.matches(rows[at]), filled[at] >= narrowest, filled[at] > 0))
     names = list(map(tidy, rows[at]))
-    numbers = [
-        position for position, column in enumerate(names) if folded(column) in map(folded, request.numbers.values())
-    ]
+    numbers = request.number_positions(names)
     for number, row in enumerate(rows[:at], 1):
         if numbers and all(looks_numeric(row[position]) for position in numbers):
             raise InputError(f"{name}, row {number} looks like data, but the header is in row {at + 1}. Move it up.")
@@ -139,6 +142,7 @@ def _missing_columns(name: str, names: Sequence[str], body: pd.DataFrame, reques
         message = f"{name} seems to have no header. It starts with {listed(filter(None, names), 12)}."
     else:
         message = f"{name} has no column {listed(absent)}. Its columns are {listed(filter(None, names), 60)}."
+    message += request.aside
     if not any(request.wanted[column] == "columns" for column in absent):
         message += f" Correct data.{request.wanted[absent[0]]}."
     else:

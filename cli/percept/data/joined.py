@@ -2,7 +2,6 @@
 
 import gzip
 import os
-import re
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -103,9 +102,14 @@ def _read(file: Path, name: str, request: Request) -> Iterator[Source]:
     if not settings.header and kind == "Parquet":
         raise InputError(f"data.header is false, but the columns of {name} have names.")
     try:
-        with (gzip.open if re.search(r"(?i)\.gz$", name) else open)(file, "rb") as stream:
-            content = stream.read(limits.BYTES - request.budget.bytes + 1)
+        if file.suffix.lower() == ".gz":
+            with gzip.open(file) as stream:
+                content = stream.read(limits.BYTES - request.budget.bytes + 1)
+        else:
+            content = file.read_bytes()
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{name} cannot be unpacked as gzip ({error}).") from None
     request.budget.unpack(name, len(content))
+    if not content or content.isspace():
+        raise NoTable(f"{name} is empty.")
     return _READERS.get(kind, read_delimited)(content, name, request)

@@ -1,6 +1,7 @@
 """Labels: as typed, apart from padding."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
@@ -24,7 +25,7 @@ def natural_order(label: str) -> tuple[str, str]:
 
 def without_zeros(label: str) -> str:
     """A spreadsheet saves 007 as 7, and pandas may save it as 7.0."""
-    return re.sub(r"(?<![\d.])0+(?=\d)|\s", "", _whole(label))
+    return re.sub(r"(?<![\d.])0+(?=\d)|\s|[.,;]$", "", _whole(unicodedata.normalize("NFKC", label)))
 
 
 def _whole(label: str) -> str:
@@ -75,7 +76,7 @@ def _column(joined: Joined, role: str, name: str, used: np.ndarray) -> pd.Catego
 
     if case == "stop" and (alike := _alike(names, merged)):
         how = "in case" if alike[0].casefold() == alike[1].casefold() else "in how the number is written"
-        places = (joined.place((used & (column.codes == names[label])).argmax()) for label in alike[:2])
+        places = (joined.place((used & (column.codes == names[label])).argmax(), name) for label in alike[:2])
         raise InputError(
             f"The {role}s {listed(alike)} differ only {how} ({'; '.join(places)}). Set data.case to merge "
             "if they are the same, or to keep if they are not."

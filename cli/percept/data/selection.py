@@ -110,10 +110,9 @@ class Selection:
                 is_label = np.isin(codes, codes[self.used & ~suspect]) | (codes == np.roll(codes, 1))
                 summary |= words & ~is_label & (codes != np.roll(codes, -1))
         self.drop(summary, "summary row", naming="was left out as a summary of the trials")
-        unfinished = [self._test(self.request.numbers[role], last, "") for role in self.design]
-        self.drop(
-            last & np.any([np.zeros_like(last), *unfinished], axis=0), "cut off", naming="was left out as unfinished"
-        )
+        gaps = [self._test(self.request.numbers[role], last, "") for role in self.design]
+        gaps.append(np.all(unlabelled, axis=0) if len(unlabelled) > 1 else np.zeros_like(last))
+        self.drop(last & np.any(gaps, axis=0), "cut off", naming="was left out as unfinished")
 
     def _keep(self, text: str) -> None:
         rule, before = parse_rule(text), self.used.copy()

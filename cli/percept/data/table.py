@@ -78,19 +78,15 @@ def read_table(
     lists = {role: [names] if isinstance(names, str) else list(names or ()) for role, names in labels.items()}
     optional = optional or {}
     wanted = _wanted(settings, lists, [*numbers.values(), *optional.values()], also or {})
+    # A file need not have the columns that come from its name, its sheet or the subjects' file.
+    given = [*map(folded, re.findall(r"\{(\w+)\}", settings.file_name or "")), *(["sheet"] if settings.sheet else [])]
     try:
-        people = Subjects(subjects, settings) if subjects else None
-        given = [
-            *map(folded, re.findall(r"\{(\w+)\}", settings.file_name or "")),
-            *(["sheet"] if settings.sheet else []),
-        ]
+        people, aside = Subjects(subjects, settings) if subjects else None, ""
         if people:
-            given += [
-                name for name in people.table.cells if name not in map(folded, [*lists["subject"], *numbers.values()])
-            ]
-        request = Request(
-            settings, lists, numbers, {name: key for name, key in wanted.items() if folded(name) not in given}
-        )
+            given += set(people.table.cells).difference(map(folded, [*lists["subject"], *numbers.values()]))
+            aside = f" Those of {people.name} are {listed(people.table.cells, 60)}."
+        in_files = {name: key for name, key in wanted.items() if folded(name) not in given}
+        request = Request(settings, lists, numbers, in_files, aside)
         files = find_files(settings.path, request.notices, besides=subjects)
         joined = Joined(files, request)
     except OSError as error:

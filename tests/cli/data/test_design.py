@@ -198,3 +198,8 @@ def test_a_clinical_study_gives_the_tests_of_scipy(reference_data):
         found = tests.loc["covariate", "random", group]
         assert [found.effect, found.p] == pytest.approx(list(stats.pearsonr(own.aq, own.random)), abs=1e-9)
     assert (len(study.shown), study.shown.sequence.nunique()) == (26_000, 52)
+
+
+def test_rows_that_were_sorted_are_doubted_as_an_order():
+    assert not read(FRAME, order="rows").cautions
+    assert "not sorted" in read(FRAME.sort_values(["subject", "stimulus"]), order="rows").cautions[0]

@@ -228,3 +228,10 @@ def test_a_sitting_that_ended_before_its_trials_is_skipped_and_named(content):
     assert "'a.csv'" in study.cautions[0]
     FRAME[:40].rename(columns={"response": "answer"}).to_csv("raw/c.csv")
     assert "c.csv has no column 'response'" in refusal(None, "raw")
+
+
+@pytest.mark.parametrize("ending", ["Zoë,to", "Zoë,touch,65,5"])
+def test_a_file_that_ends_within_a_row_gives_no_part_of_a_number(ending):
+    study = read(lines(*NUMBERED) + ending)
+    assert_reads_as(study, FRAME)
+    assert "row 122 was left out" in study.cautions[0]

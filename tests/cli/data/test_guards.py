@@ -221,3 +221,11 @@ def test_dropping_copies_leaves_the_original(copy, decimals):
     study = read(COPIES[copy](frame), duplicates="drop")
     assert_reads_as(study, frame)
     assert copy == "shuffled" or list(study.trials.response) == list(frame.response)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_round_numbers_above_the_stimuli_are_no_deadline(seed):
+    frame = trials(range(20, 101, 10), repeats=10, seed=seed)
+    guess = frame.response * np.random.default_rng(seed).lognormal(0.1, 0.2, len(frame))
+    frame["response"] = np.where(guess > 100, (guess / 50).round() * 50, (guess / 5).round() * 5)
+    assert_reads_as(read(frame), frame)

@@ -27,46 +27,50 @@ def tame_range(stimulus: np.ndarray) -> tuple[float, float]:
 
 
 def placeholders(cell: np.ndarray, stimulus: np.ndarray, typed: np.ndarray, factor: float) -> list[float]:
-    """The responses, as typed, that are codes for "no answer": zero, a deadline, or a value far outside the stimuli.
+    """The responses, as typed, that are codes for "no answer": zero, a value far outside the stimuli, or a deadline.
 
     A real zero, or a real 99 at the end of a slider, answers the stimuli that are near it. A code does not.
     """
-    stimulus = stimulus / factor
+    stimulus, sizes = stimulus / factor, np.bincount(cell)
     low, high, (least, most) = stimulus.min(), stimulus.max(), tame_range(stimulus)
     far = (typed < least) | (typed > most)
     if np.count_nonzero(far) > len(far) / 2 and len(np.unique(typed[far][:100])) > 3:
         return []  # other units
     counts = pd.Series(typed[far]).value_counts()
     codes = [0.0, *counts.index[counts >= counts.sum() / 10], *(nines for nines in _NINES if nines > 1.25 * high)]
-    deadlines = pd.Series(typed[~far & (typed > high)]).value_counts().index[:3]
-    found, sizes = [], np.bincount(cell)
-    for code in dict.fromkeys([*codes, *deadlines, typed.max()]):
+    found = []
+    for code in dict.fromkeys(codes):
         rows = typed == code
-        if (count := np.count_nonzero(rows)) < 3 or (code not in codes and code <= high):
+        share = (np.bincount(cell[rows], minlength=len(sizes)) / sizes).max()
+        if rows.sum() < 3 or share < (0.2 if low <= code <= high else 0.002):
             continue
-        counts = np.bincount(cell[rows], minlength=len(sizes))
-        if (share := (counts / sizes).max()) < (0.2 if low <= code <= high else 0.002):
-            continue
-        # A slider's end also piles up, but then many more answers lie just short of it.
-        reach = max(abs(code - np.clip(code, low, high)) / 2, max(abs(low), abs(high)) / 5)
-        nearby = np.count_nonzero(np.abs(typed - code) <= reach) - count
-        is_isolated = share == 1 or count > 3 * nearby + 3 * (low <= code)
         distance = np.abs(stimulus - code)
-        distant = rows & (distance > group_means(cell, distance)[cell])
-        if code not in codes and distant.any() and not is_isolated:
-            distant &= _above_the_rest(cell, stimulus, typed, rows)
-        if is_isolated or np.count_nonzero(distant) >= max(count / 4, 1 if code in codes else 2):
+        distant = distance > group_means(cell, distance)[cell]
+        # A slider that stops at zero also piles up, but then many more answers lie just above it.
+        reach = max(abs(code - np.clip(code, low, high)) / 2, max(abs(low), abs(high)) / 5)
+        nearby = ~rows & (np.abs(typed - code) <= reach)
+        if distant[rows].mean() >= 0.25 or share == 1 or rows.sum() > 3 * nearby.sum() + 3 * (low <= code):
+            found.append(float(code))
+    rest = ~far & ~np.isin(typed, found)
+    return found + (_deadlines(cell[rest], stimulus[rest], typed[rest]) if rest.any() else [])
+
+
+def _deadlines(cell: np.ndarray, stimulus: np.ndarray, typed: np.ndarray) -> list[float]:
+    """Values above all stimuli that pile up, but neither as the end of a slider does nor as round numbers do."""
+    counts = pd.Series(typed[typed > stimulus.max()]).value_counts()
+    found = []
+    for code in counts.index[counts >= 3][:20]:
+        neighbours = counts[(np.abs(counts.index - code) < (code - stimulus.min()) / 4) & (counts.index != code)]
+        if counts[code] < 3 * max(neighbours, default=0):
+            continue
+        rows, is_small = typed == code, stimulus <= group_means(cell, stimulus)[cell]
+        usual = pd.Series(typed).where(is_small & ~rows).groupby(cell)
+        too_high = typed > usual.transform("mean") + 4 * usual.transform("std")
+        answers_small_stimuli = (rows & is_small & too_high).sum() >= max(2, counts[code] / 5)
+        stands_alone = neighbours.empty and len(set(np.sort(typed[~rows])[-10:])) >= 8
+        if answers_small_stimuli or stands_alone:
             found.append(float(code))
     return found
-
-
-def _above_the_rest(cell: np.ndarray, stimulus: np.ndarray, typed: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Which of the rows lie four SDs above the cell's other answers to stimuli as small as theirs."""
-    own = np.bincount(cell, rows)[cell] > 0
-    lower = own & ~rows & (stimulus <= group_means(cell, stimulus)[cell])
-    others = pd.Series(typed[lower]).groupby(cell[lower]).agg(["mean", "std"])
-    bound = (others["mean"] + 4 * others["std"]).reindex(range(cell.max() + 1)).to_numpy()
-    return rows & (typed > bound[cell])
 
 
 def stimulus_codes(stimulus: np.ndarray, response: np.ndarray) -> np.ndarray:

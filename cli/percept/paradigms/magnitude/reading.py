@@ -43,6 +43,9 @@ def read_study(settings: TrialSettings) -> Study:
     shown = _shown(seen, left, settings)
     if settings.order:
         shown = _in_order(shown, table.joined, counter, settings.sequence)
+        steps = shown.stimulus.groupby([shown.sequence, shown.condition]).diff()
+        if (steps < 0).sum() < (steps >= 0).sum() / 50:
+            cautions.append("The stimuli hardly ever fall between trials. Check that the file is not sorted.")
     provenance = Provenance(
         name=data_name(settings.path or table.files[0], table.files),
         unit=settings.unit,
