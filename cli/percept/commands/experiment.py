@@ -26,7 +26,7 @@ def command_for(experiment: Experiment) -> Callable[..., None]:
         dry_run: options.DryRun = False,
         as_json: options.Json = False,
     ) -> None:
-        with nullcontext() if dry_run else second_painter(jobs) as painter:
+        with nullcontext() if dry_run else second_painter(experiment.name, jobs) as painter:
             from percept.commands.output import show_estimate, show_run
             from percept.runner import launch
             from percept.runner.directory import command_line

@@ -28,7 +28,7 @@ def _headline(state: RunState) -> str:
     return ", ".join(results) or (state["error"] or "").partition("\n")[0]
 
 
-@app.command("list")
+@app.command("list", epilog="Example: percept runs list")
 def list_(
     folder: Annotated[Path | None, Argument(help="Default: the runs folder.")] = None,
     as_json: options.Json = False,
@@ -51,7 +51,7 @@ def list_(
         show_line("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
-@app.command()
+@app.command(epilog="Example: percept runs show runs/my-training")
 def show(run: RunArgument, as_json: options.Json = False) -> None:
     """A run's status and, once it is complete, its results."""
     from percept.commands.output import show_run
@@ -75,7 +75,7 @@ def show(run: RunArgument, as_json: options.Json = False) -> None:
         terminal.show(f"Resume with: {resume_command(stored.path)}")
 
 
-@app.command()
+@app.command(epilog="Example: percept runs compare runs/first runs/second")
 def compare(
     runs: Annotated[list[str], Argument(metavar="RUN RUN...", help="Two or more complete runs.")],
     as_json: options.Json = False,
@@ -98,7 +98,7 @@ def compare(
     show_table(Table("Results", ["", *names], results), None)
 
 
-@app.command()
+@app.command(epilog="Example: percept runs resume runs/my-training")
 def resume(
     run: RunArgument,
     jobs: options.Jobs = None,
@@ -113,7 +113,7 @@ def resume(
     show_run(api.resume(run, jobs=jobs, cluster=cluster, model_files=model or ()), as_json)
 
 
-@app.command()
+@app.command(epilog="Example: percept runs report runs/my-grid/points/0002")
 def report(run: RunArgument) -> None:
     """Draw a run's figures and report again from its saved tables."""
     from percept import api

@@ -17,6 +17,8 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from percept.report.content import Figure, markup_safe
 from percept.report.style import RC, TEXT_AS_TEXT
 
+NOTEBOOK_DPI = 100
+
 # Matplotlib's settings are global. Two threads that each changed and restored them would restore each other's.
 _settings_lock = threading.RLock()
 
@@ -41,8 +43,8 @@ class Drawing(matplotlib.figure.Figure):
         self.savefig(file, format=kind, **options)
         return file.getvalue()
 
-    def _repr_png_(self) -> bytes:
-        return self.image("png")
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        return self.image("png"), {"width": round(NOTEBOOK_DPI * self.get_figwidth())}
 
 
 def draw(figure: Figure, stamp: str) -> Drawing:

@@ -7,6 +7,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+from percept.catalogue import experiments
 from percept.config.resolved import to_yaml
 from percept.report.content import Figure, Report
 from percept.runner import files
@@ -17,7 +18,12 @@ SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def import_drawing_libraries() -> None:
-    for module in ("percept.report.page", "percept.report.figures"):
+    for module in (
+        "percept.report.page",
+        "percept.report.figures",
+        "matplotlib.backends.backend_svg",
+        "fontTools.subset",
+    ):
         import_module(module)
 
 
@@ -43,6 +49,7 @@ def draw_on_request() -> None:
     """All that the second painter's process does."""
     gc.disable()
     import_module("pandas")
+    experiments()[sys.argv[1]].part("report")
     import_drawing_libraries()
     path, manifest, names = json.load(sys.stdin.buffer)
     run = as_run(Path(path), manifest)

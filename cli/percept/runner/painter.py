@@ -6,6 +6,7 @@ It loads its libraries while the command loads its own, when the second core wou
 from __future__ import annotations
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
@@ -31,16 +32,26 @@ class Painter:
         return self.process.wait() == 0
 
 
+def _start(experiment: str) -> subprocess.Popen[bytes] | None:
+    try:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-c", PROGRAM, experiment],
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},  # With -P, it imports exactly what we do.
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+    except OSError:  # A login node may limit the number of processes.
+        return None
+
+
 @contextmanager
-def second_painter(jobs: int | None) -> Iterator[Painter | None]:
+def second_painter(experiment: str, jobs: int | None) -> Iterator[Painter | None]:
     """None where the command has one core."""
-    if jobs == 1 or usable_cores() == 1:
+    if jobs == 1 or usable_cores() == 1 or not (process := _start(experiment)):
         yield None
         return
-    command = [sys.executable, "-P", "-c", PROGRAM]  # With -P, no file in the working folder is taken for a library.
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as process:
+    with process:
         try:
             yield Painter(process)
         finally:

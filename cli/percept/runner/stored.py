@@ -25,9 +25,10 @@ from percept.runner.directory import FORMAT, is_locked, resume_command, runs_fol
 from percept.runner.manifest import Manifest, Status, read_manifest
 
 if TYPE_CHECKING:
-    import matplotlib.figure
     import numpy as np
     import pandas as pd
+
+    from percept.report.figures import Drawing
 
 Stored = TypeVar("Stored")
 
@@ -204,7 +205,8 @@ class Run(os.PathLike[str]):
     @cached_property
     def without_paths(self) -> PathHider:
         """Reports are passed around, so they name files without their folders."""
-        return PathHider([self.settings, list(self.manifest["inputs"]), self.manifest["path"], str(self.path)])
+        folders = list({str(Path(file).parent) for file in self.manifest["inputs"]})
+        return PathHider([self.settings, folders, self.manifest["path"], str(self.path)])
 
     def describe(self) -> Report:
         """What its report says."""
@@ -230,8 +232,8 @@ class Run(os.PathLike[str]):
         """The names that `figure` takes."""
         return [figure.name for figure in self.describe().figures]
 
-    def figure(self, name: str) -> matplotlib.figure.Figure:
-        """A figure of the report, drawn afresh for you to edit. Saved as PDF or SVG, it keeps its text as text."""
+    def figure(self, name: str) -> Drawing:
+        """A figure of the report as a new Matplotlib figure to edit. Saved as PDF or SVG, it keeps text as text."""
         from percept.report.figures import draw
 
         report = self.describe()
@@ -251,8 +253,7 @@ class Run(os.PathLike[str]):
         report = self.describe()
         saved = {figure.name: self.path / "figures" / f"{figure.name}.png" for figure in report.figures}
         images = [
-            path.read_bytes() if path.is_file() else self.figure(name)._repr_png_()  # type: ignore[attr-defined]
-            for name, path in saved.items()
+            path.read_bytes() if path.is_file() else self.figure(name).image("png") for name, path in saved.items()
         ]
         return notebook_html(report, self.without_paths.within(self.finding), images)
 

@@ -67,7 +67,7 @@ def test_the_second_painter_changes_no_byte(monkeypatch, program):
         file.unlink()
     monkeypatch.setattr(painter, "usable_cores", lambda: 2)
     monkeypatch.setattr(painter, "PROGRAM", program)
-    with painter.second_painter(jobs=None) as second:
+    with painter.second_painter("sweep-h", jobs=None) as second:
         write_report(run, second)
         assert second.succeeded() == ("SystemExit" not in program)
     assert {file: file.read_bytes() for file in alone} == alone

@@ -183,6 +183,12 @@ def test_a_failed_point_spares_the_rest_and_is_retried_alone(walk, break_at):
     assert {drift for drift, _, _ in done} == {1}
 
 
+def test_a_grid_whose_every_point_fails_says_why(walk, walk_task, monkeypatch):
+    monkeypatch.setattr(walk_task, "finish", lambda task, state: 1 / 0)
+    with pytest.raises(RunError, match=r"(?s)0 of 2 grid points.*point 2: ZeroDivisionError"):
+        walk(grid={"seed": [1, 2]})
+
+
 def test_the_list_survives_damaged_and_newer_runs(walk, cli):
     good, broken, newer, emptied = (walk() for _ in range(4))
     (broken.path / "manifest.json").write_text("[")
