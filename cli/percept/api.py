@@ -10,7 +10,6 @@ from percept.runner import launch
 from percept.runner.drawing import write_report
 from percept.runner.job import Estimate, Options
 from percept.runner.keywords import PathLike, as_paths, python_request
-from percept.runner.keywords import setting_entries as setting_entries
 from percept.runner.own_models import GivenModels
 from percept.runner.stored import Run, load_run
 from percept.signatures import docstring, signature

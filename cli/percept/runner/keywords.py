@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from percept.config.draft import ConfigSource, keyword_entries
-from percept.config.yaml_text import Entry
 from percept.errors import InputError
 from percept.runner.own_models import GivenModels
 from percept.runner.planning import Request
@@ -24,10 +23,6 @@ PathLike = str | os.PathLike[str]
 
 def as_paths(given: PathLike | Sequence[PathLike] | None) -> list[Path]:
     return [Path(given)] if isinstance(given, str | os.PathLike) else [Path(each) for each in given or ()]
-
-
-def setting_entries(settings: Mapping[str, object]) -> list[Entry]:
-    return keyword_entries(_with_data_section(settings))
 
 
 def _with_data_section(settings: Mapping[str, object]) -> dict[str, object]:
@@ -95,6 +90,6 @@ def python_request(config: ConfigSource, settings: Mapping[str, Any]) -> Iterato
     with TemporaryDirectory(prefix="percept-", ignore_cleanup_errors=True) as folder:
         converter = _Converter(Path(folder).resolve())
         source = _with_data_section(converter.converted(config)) if isinstance(config, Mapping) else config
-        overrides = setting_entries(converter.converted(given))
+        overrides = keyword_entries(_with_data_section(converter.converted(given)))
         models = GivenModels(model_files, list(converter.models.values()))
         yield Request(source, overrides, models, list(converter.frames.values()))

@@ -111,14 +111,14 @@ def test_a_notebook_shows_the_finding_and_figures_even_of_a_grids_point(walk):
     assert "data:image/png;base64,iVBOR" in shown
 
 
-def overlapping(first_call, second_call, monkeypatch, owner, name):
+def overlapping(first_call, second_call, monkeypatch, owner, name, patience):
     """The second call enters `name` while the first is inside, if it can, and leaves after the first has ended."""
     original, entered, first_done = getattr(owner, name), [threading.Event(), threading.Event()], threading.Event()
 
     def pausing(*arguments):
         is_first = not entered[0].is_set()
         entered[0 if is_first else 1].set()
-        (entered[1] if is_first else first_done).wait(1)
+        (entered[1] if is_first else first_done).wait(patience)
         return original(*arguments)
 
     monkeypatch.setattr(owner, name, pausing)
@@ -134,7 +134,7 @@ def test_runs_in_two_threads_leave_the_callers_blas_threads(walk, monkeypatch):
     tables = walk().experiment.part("tables")
     with threadpool_limits(2, "blas"):
         before = threadpool_info()
-        overlapping(walk, walk, monkeypatch, tables, "tabulate")
+        overlapping(walk, walk, monkeypatch, tables, "tabulate", patience=60)
         assert threadpool_info() == before
 
 
@@ -142,5 +142,7 @@ def test_figures_in_two_threads_leave_the_callers_matplotlib_settings(walk, monk
     from matplotlib.figure import Figure
 
     runs, before = [walk(label="a"), walk(label="b")], matplotlib.rcParams.copy()
-    overlapping(lambda: percept.redraw(runs[0]), lambda: percept.redraw(runs[1]), monkeypatch, Figure, "subplots")
+    overlapping(
+        lambda: percept.redraw(runs[0]), lambda: percept.redraw(runs[1]), monkeypatch, Figure, "subplots", patience=1
+    )
     assert dict.__eq__(matplotlib.rcParams, before)
