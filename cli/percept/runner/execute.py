@@ -7,10 +7,9 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 from percept.errors import InputError, PerceptError, RunError
 from percept.report.grid import GridSummary
+from percept.runner.blas import one_blas_thread
 from percept.runner.checkpoint import Checkpoint
 from percept.runner.contract import Arrays, Results
 from percept.runner.directory import resume_command
@@ -22,30 +21,6 @@ from percept.runner.progress import progress
 from percept.runner.record import Record
 from percept.runner.runtime import jax_settings
 from percept.runner.workers import Workers, working
-
-
-class _OneBlasThread:
-    """Tasks fill the cores, and BLAS's threads would only spin beside them.
-
-    The limit is the whole process's, so of runs in several threads, the last to end lifts it.
-    """
-
-    def __init__(self) -> None:
-        self.lock, self.runs, self.limits = threading.Lock(), 0, ExitStack()
-
-    def __enter__(self) -> None:
-        with self.lock:
-            self.limits.enter_context(threadpool_limits(1, "blas"))
-            self.runs += 1
-
-    def __exit__(self, *ending: object) -> None:
-        with self.lock:
-            self.runs -= 1
-            if not self.runs:
-                self.limits.close()
-
-
-_one_blas_thread = _OneBlasThread()
 
 
 @contextmanager
@@ -69,7 +44,7 @@ def complete(
     resume = resume_command(within or record.path)
     resume_commands.append(resume)
     try:
-        with _one_blas_thread, jax_settings():
+        with one_blas_thread(), jax_settings():
             results = compute(options)
         with timed(record, "tables"):
             record.store(results)

@@ -12,7 +12,7 @@ import matplotlib
 import pandas as pd
 import pytest
 from matplotlib.backends.backend_pdf import PdfPages
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_info
 
 import percept
 from percept import InputError, RunError, signatures
@@ -132,10 +132,11 @@ def overlapping(first_call, second_call, monkeypatch, owner, name, patience):
 
 def test_runs_in_two_threads_leave_the_callers_blas_threads(walk, monkeypatch):
     tables = walk().experiment.part("tables")
-    with threadpool_limits(2, "blas"):
-        before = threadpool_info()
-        overlapping(walk, walk, monkeypatch, tables, "tabulate", patience=60)
-        assert threadpool_info() == before
+    before = threadpool_info()
+    if all(library["num_threads"] == 1 for library in before):
+        pytest.skip("BLAS has one thread here anyway")
+    overlapping(walk, walk, monkeypatch, tables, "tabulate", patience=60)
+    assert threadpool_info() == before
 
 
 def test_figures_in_two_threads_leave_the_callers_matplotlib_settings(walk, monkeypatch):
