@@ -57,27 +57,10 @@ def check_unused(out: Path) -> None:
         raise _in_use(out)
 
 
-def _new_path(experiment: str) -> Path:
-    return runs_folder() / f"{datetime.now():%Y%m%d-%H%M%S}-{experiment}-{secrets.token_hex(3)}"
-
-
-def claim(experiment: str, out: Path | None) -> Path:
-    path = out or _new_path(experiment)
-    try:
-        check_unused(path)
-        path.mkdir(parents=True, exist_ok=True)
-        (path / LOCK).touch(exist_ok=False)
-    except FileExistsError:
-        raise _in_use(path) from None
-    except OSError as error:
-        raise InputError(f"Cannot make the run directory {path}: {error.strerror}.") from None
-    return path.resolve()
-
-
 @contextmanager
 def claimed(experiment: str, out: Path | None) -> Iterator[Path]:
     """Holds a directory that no other run has. Taking the lock is the atomic step."""
-    path = out or _new_path(experiment)
+    path = out or runs_folder() / f"{datetime.now():%Y%m%d-%H%M%S}-{experiment}-{secrets.token_hex(3)}"
     with ExitStack() as stack:
         try:
             check_unused(path)
