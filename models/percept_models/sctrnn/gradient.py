@@ -40,14 +40,19 @@ def add_gradient(
     weight: Float[Array, " trial"],
     noise: Float[Array, "21 trial"],
     constants: Constants,
+    end_weight: float = 1.0,
 ) -> tuple[Float[Array, ""], Stacked]:
-    """The NLL, weighted by trial and summed over trials and steps, and `total` plus its gradient."""
+    """The NLL, weighted by trial and summed over trials and steps, and `total` plus its gradient.
+
+    In the gradient, the last step's mean counts `end_weight` times.
+    """
     inputs, mean, variance, _ = forward(network, cell, stimulus, noise, constants)
     target = targets(response)
     loss = matmul(negative_log_likelihood(mean, variance, target), weight).sum()
+    step_weight = np.append(np.ones(len(mean) - 1, np.float32), np.float32(end_weight))[:, None]
     precision = 1 / variance
     error = (mean - target) * precision
-    d_mean = weight * error * (1 - mean**2)
+    d_mean = step_weight * weight * error * (1 - mean**2)
     d_variance = weight * (precision - error**2) * (variance - VARIANCE_FLOOR) / 2
 
     # One array holds the derivatives by the next state and by the read-outs, and is updated in place. It is

@@ -22,25 +22,27 @@ class Recipe(NamedTuple):
 
 
 PAPER = Recipe("paper", steps=15_000, rate=0.001, batch=None)
-FAST = Recipe("fast", steps=None, rate=0.0055, batch=128)
+FAST = Recipe("fast", steps=None, rate=0.006, batch=128)
 
 WARM_UP = 0.03
 COOL_DOWN = 0.6
 """The shares of the steps over which the fast recipe's rate rises from zero and falls to zero."""
 LONGEST_GRADIENT = 50.0
 """Catches only spikes. Routine clipping would discount the large errors, and bias the cells' slopes."""
+END_WEIGHT = 8.0
+"""The ramp's end is the response, but only one step of 21. Counting it more takes a third off the indices' RMSE."""
 STATE_RATE = 1.3
 STATE_DECAY = 0.3
 
 
 def suitable_steps(trials: Trials, units: int) -> int:
-    """The fast recipe's steps: 2,400 for a study like the paper's. The number of trials does not matter."""
+    """The fast recipe's steps: 2,000 for a study like the paper's. The number of trials does not matter."""
     sizes = np.unique_counts(trials.cell).counts
     small_network = np.clip(25 / units, 0.4, 4) ** 0.5
-    many_cells = max(1, len(sizes) / 100) ** 0.5
+    many_cells = max(1, len(sizes) / 75) ** 0.5
     uneven_cells = np.clip(sizes.mean() / (2 * np.median(sizes)), 1, 9) ** 0.5
     narrow_stimuli = 0.12 / np.clip(np.std(trials.stimulus, dtype=float), 0.04, 0.12)
-    return 100 * round(24 * min(8, small_network * many_cells * uneven_cells * narrow_stimuli))
+    return 100 * round(20 * min(8, small_network * many_cells * uneven_cells * narrow_stimuli))
 
 
 def rates(recipe: Recipe, step: NDArray[np.integer], steps: int) -> NDArray[np.float32]:

@@ -76,6 +76,7 @@ def _train(
     random: Randomness,
 ) -> Progress:
     terms = (STEPS - 1) * strata.size.sum().astype(jnp.float32)
+    end_weight = recipes.END_WEIGHT if name == "fast" else 1.0
 
     def take_step(index: Array, progress: Progress) -> Progress:
         network, moments, losses = progress
@@ -83,7 +84,7 @@ def _train(
 
         def add_block(block: Array, totals: tuple[Array, Stacked]) -> tuple[Array, Stacked]:
             trials, weight, noise = take_block(strata, random, step, block)
-            loss, gradient = add_gradient(totals[1], network, *trials, weight, noise, constants)
+            loss, gradient = add_gradient(totals[1], network, *trials, weight, noise, constants, end_weight)
             return totals[0] + loss, gradient
 
         prior = Stacked(jnp.zeros_like(network.weights), prior_gradient(network.initial_states))

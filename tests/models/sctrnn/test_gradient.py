@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from percept_models.compiler import network_kernel
 from percept_models.sctrnn.gradient import add_gradient, prior_gradient
-from percept_models.sctrnn.network import STEPS, Constants, Network, stack, unstack
+from percept_models.sctrnn.network import STEPS, Constants, Network, forward, negative_log_likelihood, stack, targets, unstack
 from tests.plain import sctrnn as plain
 
 compiled = network_kernel(add_gradient)
@@ -46,3 +46,16 @@ def test_weighted_gradient_matches_autodiff(random_network, small_trials, units,
 
 def test_the_prior_pulls_initial_states_to_their_mean():
     np.testing.assert_allclose(prior_gradient(np.array([[1.0, 5.0], [3.0, 5.0]])), [[-1e-7, 0], [1e-7, 0]])
+
+
+def test_the_end_weight_adds_that_many_of_the_last_steps_gradient(random_network, small_trials):
+    network, (cell, stimulus, response) = stack(random_network(0)), small_trials.take(slice(12))
+    given = cell, stimulus, response, np.ones(12), np.zeros((21, 12)), Constants()
+
+    def end_loss(network):
+        _, mean, variance, _ = forward(network, cell, stimulus, np.zeros((21, 12)), Constants())
+        return negative_log_likelihood(mean[20], jax.lax.stop_gradient(variance[20]), targets(response)[20]).sum()
+
+    once, thrice = (jax.jit(add_gradient, static_argnums=8)(network, network, *given, end)[1] for end in (1, 3))
+    expected = 2 * jax.jit(jax.grad(end_loss))(network).initial_states
+    np.testing.assert_allclose(thrice.initial_states - once.initial_states, expected, rtol=0.01, atol=1e-3)
