@@ -19,6 +19,11 @@ power_set: false        # true makes every proper subset of the sensors a source
 rivals: ucb1            # or upper: the highest upper end under `bound`
 rho: 0.2                # UCB1's exploration
 
+probe:                  # needs exactly two working Gaussian sensors
+  ages: null            # null: those of 3,000, 10,000, 30,000, ... within the run; [] turns it off
+  conflicts: null       # null: those of 4, 8 and 12 that fit on the line
+  rivals: false
+
 smoothing: 500          # steps in the trailing moving average
 bins: 3000              # the most rows per curve in the tables
 shares: [0.6, 0.75, 0.8, 0.85, 0.9]   # of the observer's summed reward

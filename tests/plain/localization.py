@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cache
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtr, stdtrit
 
 EQUAL = 1e-12
 
@@ -71,3 +71,27 @@ def live(agent, world, targets, readings, luck):
         owners.append(owner[action])
         passes.append([source[action] for source in passed])
     return np.array(actions), np.array(owners), np.array(passes, bool).T
+
+
+def probe(policy, variances, conflict):
+    """SD, weight of the first sensor, and switching index of a policy [v, a, answer], one trial at a time."""
+    positions = len(policy)
+    line, places = np.arange(positions), range(positions // 3, positions - positions // 3)
+
+    def readings(place, variance):
+        return np.diff([0, *ndtr((line[:-1] + 0.5 - place) / np.sqrt(variance)), 1])
+
+    def moments(chances):
+        mean = chances @ line
+        return mean, chances @ (line - mean) ** 2
+
+    def answers(x, d):
+        return np.einsum("v,a,var->r", readings(x + d / 2, variances[0]), readings(x - d / 2, variances[1]), policy)
+
+    means, spreads = np.transpose([[moments(answers(x, d)) for d in (conflict, -conflict)] for x in places])
+    first, second = (np.mean([moments(readings(x, variance))[1] for x in places]) for variance in variances)
+    w = 0.5 + np.mean(means[0] - means[1]) / (2 * conflict)
+    fusion = w**2 * first + (1 - w) ** 2 * second
+    switching = w * first + (1 - w) * second + w * (1 - w) * conflict**2
+    index = (spreads.mean() - fusion) / (switching - fusion) if 0.02 <= w <= 0.98 else np.nan
+    return np.sqrt(spreads.mean()), w, index

@@ -53,9 +53,17 @@ def sum_type(world: World, steps: int) -> type[np.signedinteger]:
     return np.int32 if steps * world.reward_width**2 < 2**31 else np.int64
 
 
+def keeps_intervals(rows: int, positions: int) -> bool:
+    """Whether a joint table stores its intervals. That saves a quarter of a step, but more than doubles its size."""
+    return rows * padded(positions) <= 2**20
+
+
 def table_bytes(agent: Agent, world: World, steps: int) -> int:
     """The size of one run's memory."""
-    triple = 3 * np.dtype(sum_type(world, steps)).itemsize
+    triple, interval = 3 * np.dtype(sum_type(world, steps)).itemsize, 16
     joint_rows = world.positions ** len(agent.joint(world))
     pooled_rows = sum(world.positions ** len(source) for source in agent.sources(world))
-    return padded(world.positions) * (joint_rows * triple + pooled_rows * (triple + 16))
+    kept_rows = pooled_rows
+    if agent.rule != "ucb1" and keeps_intervals(joint_rows, world.positions):
+        kept_rows += joint_rows
+    return padded(world.positions) * ((joint_rows + pooled_rows) * triple + kept_rows * interval)

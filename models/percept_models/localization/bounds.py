@@ -25,6 +25,11 @@ class Triple(NamedTuple):
     squares: Int[Array, "..."]
     """Q, the sum of their squares."""
 
+    @classmethod
+    def of(cls, points: Int[Array, "..."]) -> "Triple":
+        """The triple of a single reward."""
+        return cls(jnp.ones_like(points), points, points * points)
+
     def without(self, other: "Triple") -> "Triple":
         return Triple(self.n - other.n, self.total - other.total, self.squares - other.squares)
 
@@ -56,12 +61,15 @@ class Confidence:
         )
 
     def meets(self, triple: Triple, other: Interval) -> Bool[Array, "..."]:
-        """Whether the triple's interval meets another. Multiplied out, this needs no root or division."""
+        """Whether two intervals meet: |difference of their means| <= sum of their half-lengths.
+
+        Multiplied by n and squared, that needs no root or division.
+        """
         n, total = triple.n.astype(float), triple.total.astype(float)
         above, below, offset = self._reach(triple)
         gap = jnp.abs(n * (other.high - other.half) - total) - n * (other.half + TOLERANCE) - offset
         # An infinite `other` makes the gap NaN, which is not apart.
-        apart = (gap > 0) & (gap * gap * below > above)
+        apart = gap * jnp.abs(gap) * below > above
         return self._too_few(triple) | ~apart
 
     def _too_few(self, triple: Triple) -> Bool[Array, "..."]:
@@ -73,7 +81,7 @@ class Confidence:
         spread = n * squares - total * total
         spread = jnp.where(spread > 0, spread, 0)
         if self.bound == "student":
-            count = jnp.minimum(triple.n, TABULATED - 1)
+            count = jnp.minimum(triple.n, TABULATED - 1).astype(jnp.uint32)
             t_squared = jnp.asarray(self.scale).at[count].get(mode="promise_in_bounds", wrap_negative_indices=False)
             return t_squared * spread, n - 1, 0.0
         if self.bound == "chebyshev":

@@ -46,12 +46,18 @@ def exact_rewards(world: World, elapsed: int = 0) -> ExactRewards:
     return ExactRewards(float(observer), float(best), sensors, float(reward.mean()))
 
 
-def likelihood(variance: float, positions: int) -> NDArray[np.float64]:
-    """P(reading | target) of a Gaussian sensor, as `[reading, target]`."""
-    if variance == 0:
-        return np.eye(positions)
+def best_answers(world: World, sensor: int) -> NDArray[np.integer]:
+    """The answer to each reading of one Gaussian sensor that earns the most."""
+    line = np.arange(world.positions)
+    chances = likelihood(world.sensors[sensor].variance or 0, world.positions)
+    return np.argmax(chances @ world.points(line[:, None], line), axis=1)
+
+
+def likelihood(variance: float, positions: int, places: NDArray | None = None) -> NDArray[np.float64]:
+    """P(reading | place) of a Gaussian sensor, as `[reading, place]`. A place may lie between two positions."""
     edges = np.r_[-np.inf, np.arange(positions - 1) + 0.5, np.inf]
-    return np.diff(ndtr((edges[:, None] - np.arange(positions)) / np.sqrt(variance)), axis=0)
+    distances = edges[:, None] - (np.arange(positions) if places is None else places)
+    return np.diff(ndtr(distances / max(np.sqrt(variance), 1e-9)), axis=0)
 
 
 def _working(world: World, elapsed: int) -> dict[int, float]:

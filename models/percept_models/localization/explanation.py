@@ -69,7 +69,7 @@ def explain_triples(agent: Agent, world: World, joint: ArrayLike, pooled: Sequen
         high, half = np.reshape([bounds.interval(t) for t in triples], (-1, 2, actions)).swapaxes(0, 1)
         return np.stack([np.where(np.isinf(half), 0, high) - 2 * half, high], axis=-1) / width
 
-    verdict = judge(agent.rule, bounds, own, others, [bounds.interval(triple) for triple in others])
+    verdict = judge(agent.rule, bounds, [own, *others], [bounds.interval(triple) for triple in (own, *others)])
     values = np.asarray(ucb1(own, agent.rho, width) if agent.rule == "ucb1" else verdict.value)
     return Decision(
         sources=owners[:-1],

@@ -1,111 +1,186 @@
-"""The learning loop."""
+"""The learning loop: value every action, play the best, and remember the reward."""
 
-from functools import cache
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
-from jaxtyping import Array, Bool, Int
+from jaxtyping import Array, Bool, Float, Int, UInt32
 
-from percept_models.compiler import COMPILER_OPTIONS, as_one_kernel
+from percept_models.compiler import as_one_kernel, prefetch, unfused, vector_kernel
 from percept_models.localization.agents import Agent
-from percept_models.localization.bounds import Confidence, Triple, confidence
-from percept_models.localization.decision import judge, pick, ucb1
-from percept_models.localization.memory import Layout, Memory, item, sample
-from percept_models.localization.trials import Trials
+from percept_models.localization.bounds import Confidence, Interval, Triple, confidence
+from percept_models.localization.decision import Verdict, among_the_best, judge, pick, ucb1
+from percept_models.localization.memory import Layout, Memory, write_cell
+from percept_models.localization.probe import Policy
+from percept_models.localization.trials import BLOCK, Trials
 from percept_models.localization.world import World
+
+Result = TypeVar("Result")
+LOG_LENGTH = BLOCK + 16
+"""Rows whose length is a power of two would compete for the same place in the processor's cache."""
+
+
+class Settings(NamedTuple):
+    """What can change without compiling again."""
+
+    confidence: Confidence
+    rho: Float[Array, ""]
+    sensors: Int[Array, " own"]
+
+
+class Log(NamedTuple):
+    """What was played at each step of a block."""
+
+    actions: UInt32[Array, "*runs steps"]
+    triples: Int[Array, "*runs spaces 3 steps"] | None
+    """Of the played action, with its reward added. None for a rival, whose actions have no owners."""
+    prefetched: Int[Array, "*runs"]
+
+    def noting(self, step: Array, action: Array, played: list[Triple]) -> "Log":
+        actions, triples = unfused(partial(lax.dynamic_update_index_in_dim, axis=0), self.actions, action, step), None
+        if self.triples is not None:
+            triples = self.triples
+            for space, triple in enumerate(played):
+                triples = write_cell(triples, np.uint32(space), step, triple)
+        return self._replace(actions=actions, triples=triples)
 
 
 class Choices(NamedTuple):
-    actions: Int[Array, "runs steps"]
-    owners: Int[Array, "runs steps"]
+    actions: Int[Array, "*runs steps"]
+    points: Int[Array, "*runs steps"]
+    owners: Int[Array, "*runs steps"]
     """Who owned the played action, as a position in `Agent.owners`."""
-    passed: Bool[Array, "runs sources steps"]
+    passed: Bool[Array, "*runs sources steps"]
     """Whether each source passed for the played action."""
 
 
-@jax.enable_x64()
-def learn(
-    agent: Agent, world: World, memory: Memory, trials: Trials, steps: int | None = None, tuned: bool = True
-) -> tuple[Memory, Choices]:
-    """Play the first `steps` trials. The memory is updated in place, so the one passed in is used up.
+class Learner:
+    """An agent in a world, ready to play blocks of trials. Every array has the runs as its first axis."""
 
-    Choices after `steps` mean nothing. `tuned` gives XLA hints for the CPU, which change only the speed.
-    """
-    kernel = _kernel(Layout.of(agent, world), tuned and len(trials.targets) == 1 and jax.default_backend() == "cpu")
-    bounds = confidence(agent.bound, agent.alpha, world.reward_width)
-    steps = trials.targets.shape[1] if steps is None else steps
-    return kernel(memory, trials, bounds, float(agent.rho), np.array(agent.joint(world)), np.uint32(steps))[:2]
+    @jax.enable_x64()
+    def __init__(self, agent: Agent, world: World) -> None:
+        self.agent, self.world, self.layout = agent, world, Layout.of(agent, world)
+        bounds = confidence(agent.bound, agent.alpha, world.reward_width)
+        self.settings = Settings(*jax.device_put((bounds, np.float64(agent.rho), np.array(agent.joint(world)))))
+
+    @jax.enable_x64()
+    def blank_log(self, memory: Memory) -> Log:
+        runs, sums, spaces = len(memory.triples[0]), memory.triples[0].dtype, len(self.layout.spaces)
+        triples = np.zeros((runs, spaces, 3, LOG_LENGTH), sums) if spaces > 1 else None
+        return Log(*jax.device_put((np.zeros((runs, BLOCK), np.uint32), triples, np.zeros(runs, sums))))
+
+    @jax.enable_x64()
+    def play(self, memory: Memory, log: Log, trials: Trials, steps: range) -> tuple[Memory, Log]:
+        """Play some steps of a block. The memory and the log are updated in place, so those passed in are used up."""
+        return _play(self.layout, self.settings, memory, log, trials, np.uint32(steps.start), np.uint32(steps.stop))
+
+    @jax.enable_x64()
+    def choices(self, log: Log, trials: Trials) -> Choices:
+        """Those of steps that have not been played mean nothing."""
+        return _choices(self.layout, self.settings, log, trials)
+
+    @jax.enable_x64()
+    def policy(self, memory: Memory) -> Policy:
+        """What the agent would now do in every joint state, with an axis for each sensor of the world."""
+        sensors, positions = range(len(self.world.sensors)), self.world.positions
+        own = self.agent.joint(self.world)
+
+        def on_every_sensor(array: Array) -> np.ndarray:
+            ordered = np.moveaxis(np.asarray(array), range(1, len(own) + 1), np.argsort(np.argsort(own)) + 1)
+            widened = np.expand_dims(ordered, [1 + sensor for sensor in sensors if sensor not in own])
+            return np.broadcast_to(widened, (len(array), *[positions for _ in sensors], *array.shape[len(own) + 1 :]))
+
+        return Policy(*map(on_every_sensor, _policy(self.layout, self.settings, memory)))
 
 
-@cache
-def _kernel(layout: Layout, tuned: bool) -> Any:
-    def learn_runs(memory: Memory, trials: Trials, *settings: Any) -> Any:
-        def run(memory: Memory, trials: Trials) -> Any:
-            return _learn(layout, tuned, memory, trials, *settings)
+@partial(vector_kernel, static_argnames="layout", donate_argnames=("memory", "log"))
+def _play(
+    layout: Layout, settings: Settings, memory: Memory, log: Log, trials: Trials, start: Array, stop: Array
+) -> tuple[Memory, Log]:
+    def values_in(settings: Settings, memory: Memory, rows: list[Array]) -> Float[Array, " padded"]:
+        return _verdict(layout, settings, *memory.recall(settings.confidence, rows)).value
 
-        if len(trials.targets) > 1:
-            return jax.vmap(run)(memory, trials)
-        # Even over one run, vmap would turn the slices into slower gathers and scatters.
-        return jax.tree.map(lambda x: x[None], run(*jax.tree.map(lambda x: x[0], (memory, trials))))
+    def run(memory: Memory, log: Log, trials: Trials) -> tuple[Memory, Log]:
+        # Unsigned indices need half the bounds checks.
+        rows_by_step = layout.rows(trials.readings[settings.sensors].astype(jnp.uint32))
 
-    return jax.jit(learn_runs, donate_argnums=0, compiler_options=COMPILER_OPTIONS if tuned else None)
+        def rows_at(step: Array) -> list[Array]:
+            return [_at(step, rows) for rows in rows_by_step]
+
+        def play(step: Array, state: tuple[Memory, Array, Log]) -> tuple[Memory, Array, Log]:
+            memory, values, log = state
+            action = unfused(pick, values, _at(step, trials.luck))
+            points = _points(settings, action, _at(step, trials.targets))
+            memory, played = memory.record(settings.confidence, rows_at(step), action, points)
+            # With four sensors, this saves a quarter of the time.
+            log = log._replace(prefetched=prefetch(memory.triples[0], rows_by_step[0], step, log.prefetched))
+            # Valuing the next step here puts every read of the tables after the writes.
+            return memory, unfused(values_in, settings, memory, rows_at(step + 1)), log.noting(step, action, played)
+
+        loop = partial(lax.fori_loop, start, stop, play)
+        state = (memory, values_in(settings, memory, rows_at(start)), log)
+        # Batched runs need scatters, which XLA cannot put in such a kernel.
+        memory, _, log = as_one_kernel(loop, state) if is_single_run else loop(state)
+        return memory, log
+
+    is_single_run = len(log.actions) == 1
+    return _each_run(run, memory, log, trials)
 
 
-def _learn(
-    layout: Layout,
-    tuned: bool,
-    memory: Memory,
-    trials: Trials,
-    bounds: Confidence,
-    rho: Array,
-    sensors: Array,
-    steps: Array,
-) -> tuple[Memory, Choices, Array]:
-    """One run. The last result is only there to keep `Memory.prefetch` from being optimised away."""
-    # Unsigned indices need half the bounds checks.
-    rows = layout.rows(trials.readings[sensors].astype(jnp.uint32))
-    width = jnp.asarray(bounds.full_reward, jnp.int32)
+@partial(vector_kernel, static_argnames="layout")
+def _choices(layout: Layout, settings: Settings, log: Log, trials: Trials) -> Choices:
+    """Owners and passes matter for the played action only, so they are found for all steps at once."""
 
-    def values_at(memory: Memory, step: Array) -> Array:
-        joint, pooled, offers = memory.recall([item(row, step) for row in rows])
-        if layout.rule == "ucb1":
-            values = ucb1(joint, rho, bounds.full_reward, tuned)
-        else:
-            values = judge(layout.rule, bounds, joint, pooled, offers).value
-        return jnp.where(jnp.arange(len(values)) < layout.positions, values, -1)
+    def run(log: Log, trials: Trials) -> Choices:
+        points = _points(settings, log.actions, trials.targets)
+        if log.triples is None:
+            return Choices(log.actions, points, jnp.zeros(BLOCK, jnp.int8), jnp.zeros((0, BLOCK), bool))
+        before = [Triple(*after[:, :BLOCK]).without(Triple.of(points)) for after in log.triples]
+        verdict = judge(layout.rule, settings.confidence, before, [settings.confidence.interval(t) for t in before])
+        return Choices(log.actions, points, verdict.owner.astype(jnp.int8), jnp.stack(verdict.passed))
 
-    def points_for(action: Array, target: Array) -> Array:
-        return jnp.maximum(0, width - jnp.abs(action.astype(jnp.int32) - target))
+    return _each_run(run, log, trials)
 
-    def play(step: Array, carry: Any) -> Any:
-        memory, values, log, fetched = carry
-        action = pick(values, item(trials.luck, step), tuned)
-        points = points_for(action, item(trials.targets, step))
-        memory, played = memory.record(bounds, [item(row, step) for row in rows], action, points)
-        log = [
-            lax.dynamic_update_index_in_dim(past, entry, step, 0)
-            for past, entry in zip(log, [action.astype(jnp.int32), *played], strict=False)
-        ]
-        if tuned:
-            fetched = memory.prefetch(rows, step, fetched)
-        # Valuing the next step here puts every read of the tables after the writes.
-        return memory, values_at(memory, step + 1), log, fetched
 
-    def loop(memory: Memory) -> Any:
-        logged = memory.triples if memory.offers else []
-        log = [jnp.zeros_like(trials.targets), *(jnp.zeros((len(rows[0]), 3), t.dtype) for t in logged)]
-        return lax.fori_loop(np.uint32(0), steps, play, (memory, values_at(memory, jnp.uint32(0)), log, jnp.zeros(())))
+@partial(vector_kernel, static_argnames="layout")
+def _policy(layout: Layout, settings: Settings, memory: Memory) -> tuple[Array, Array]:
+    def run(memory: Memory) -> tuple[Array, Array]:
+        def verdict(settings: Settings, memory: Memory) -> tuple[Array, Array]:
+            values, owners, _ = _verdict(layout, settings, *memory.recall_all(settings.confidence, layout))
+            return values, owners == len(layout.spaces) - 1
 
-    memory, _, (actions, *played), fetched = as_one_kernel(loop, memory) if tuned else loop(memory)
-    if not played:
-        owners, passed = jnp.zeros(actions.shape), jnp.zeros((0, len(actions)), bool)
-    else:
-        # Owners and passes matter for the played action only, so they are found for all steps at once.
-        added = sample(points_for(actions, trials.targets).astype(played[0].dtype))
-        joint, *pooled = (Triple(*triples.T).without(Triple(*added)) for triples in played)
-        verdict = judge(layout.rule, bounds, joint, pooled, [bounds.interval(triple) for triple in pooled])
-        owners, passed = verdict.owner, jnp.stack(verdict.passed)
-    return memory, Choices(actions, owners.astype(jnp.int8), passed), fetched
+        values, by_joint = unfused(verdict, settings, memory)
+        best = among_the_best(values)
+        chances = best / best.sum(axis=-1, keepdims=True, dtype=jnp.float64)
+        return chances[..., : layout.positions], jnp.where(by_joint, chances, 0).sum(axis=-1)
+
+    return _each_run(run, memory)
+
+
+def _verdict(layout: Layout, settings: Settings, triples: list[Triple], intervals: list[Interval]) -> Verdict:
+    """By the agent's rule. The padding beyond the last position gets a value that never wins."""
+    verdict = judge(layout.rule, settings.confidence, triples, intervals)
+    if layout.rule == "ucb1":
+        verdict = verdict._replace(value=ucb1(triples[0], settings.rho, settings.confidence.full_reward))
+    on_the_line = jnp.arange(verdict.value.shape[-1]) < layout.positions
+    return verdict._replace(value=jnp.where(on_the_line, verdict.value, -1))
+
+
+def _points(settings: Settings, action: Array, target: Array) -> Array:
+    width = jnp.asarray(settings.confidence.full_reward, jnp.int32)
+    return jnp.maximum(0, width - jnp.abs(action.astype(jnp.int32) - target))
+
+
+def _at(step: Array, array: Array) -> Array:
+    return unfused(partial(lax.dynamic_index_in_dim, keepdims=False), array, step)
+
+
+def _each_run(function: Callable[..., Result], *arguments: object) -> Result:
+    """`jax.vmap`, but not over a single run, where it would turn slices into slower gathers and scatters."""
+    if len(jax.tree.leaves(arguments)[0]) > 1:
+        return jax.vmap(function)(*arguments)
+    return jax.tree.map(lambda x: x[None], function(*jax.tree.map(lambda x: x[0], arguments)))

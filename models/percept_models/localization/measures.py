@@ -1,28 +1,27 @@
 """The paper's measures, from counts per run and bin of steps. `ends` holds each bin's last step."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
+
+from percept_models.statistics.estimates import mean_estimate
 
 RESAMPLES = 1000
 
 
-class Estimate(NamedTuple):
-    """A value and its 95% interval over runs. The interval is NaN where there is only one run."""
+class Step(NamedTuple):
+    """A step, or infinity for "not within the run", and its 95% bootstrap interval. One run gives NaN for that."""
 
-    value: NDArray
-    low: NDArray
-    high: NDArray
+    value: float
+    low: float
+    high: float
 
 
-def mean_over_runs(values: NDArray) -> Estimate:
-    """With Student's interval. Runs are the first axis."""
-    runs, mean = len(values), values.mean(axis=0)
-    half = stdtrit(runs - 1, 0.975) * values.std(axis=0, ddof=1) / np.sqrt(runs) if runs > 1 else np.nan
-    return Estimate(mean, mean - half, mean + half)
+def bin_ends(steps: int, bin_steps: int) -> NDArray[np.int64]:
+    return np.r_[np.arange(bin_steps, steps, bin_steps), steps]
 
 
 def trailing_sum(counts: NDArray, bins: int) -> NDArray[np.int64]:
@@ -37,7 +36,7 @@ def smooth(counts: NDArray, ends: NDArray, bins: int) -> NDArray[np.float64]:
     return trailing_sum(counts, bins) / trailing_sum(np.diff(ends, prepend=0), bins)
 
 
-def crossover(owned: NDArray, ends: NDArray, bins: int, seed: int = 0) -> Estimate:
+def crossover(owned: NDArray, ends: NDArray, bins: int, seed: int = 0) -> Step:
     """The step from which the joint space stays strictly the most dominant, or infinity if there is none.
 
     `owned` is `[run, owner, bin]`, with the joint space last. Runs are averaged before the curves are
@@ -53,7 +52,7 @@ def crossover(owned: NDArray, ends: NDArray, bins: int, seed: int = 0) -> Estima
     return _bootstrap(first_lasting_lead, sums[:, -1:] - sums[:, :-1], seed)
 
 
-def steps_to_share(points: NDArray, observer: NDArray, ends: NDArray, share: float, seed: int = 0) -> Estimate:
+def steps_to_share(points: NDArray, observer: NDArray, ends: NDArray, share: float, seed: int = 0) -> Step:
     """The first step at which summed reward reaches a share of the observer's, or infinity if none does.
 
     `points` and `observer` are `[run, bin]`. A run is resampled together with its own observer.
@@ -68,20 +67,55 @@ def steps_to_share(points: NDArray, observer: NDArray, ends: NDArray, share: flo
     return _bootstrap(first_reached, own - share * best + 1e-9, seed)
 
 
-def _bootstrap(statistic: Callable[[NDArray], NDArray], curves: NDArray, seed: int) -> Estimate:
+def age_of_gain(sd: NDArray, ages: NDArray, best_sense: float, seed: int = 0) -> Step:
+    """The age from which the SD of answers, averaged over runs, stays below that of the best single sense.
+
+    `sd` is `[run, age]`, and is interpolated on a logarithmic scale of age. There is no gain unless the 95% interval
+    of the last SD lies below `best_sense`, since an agent that follows that sense alone hovers around it.
+    """
+
+    def last_crossing(excess: NDArray) -> float:
+        behind = np.flatnonzero(excess >= 0)
+        if len(behind) == 0:
+            return float(ages[0])
+        if behind[-1] == len(ages) - 1:
+            return np.inf
+        pair = [behind[-1] + 1, behind[-1]]
+        age = np.exp(np.interp(0, excess[pair], np.log(ages[pair])))
+        return float(np.rint(float(f"{age:.3g}")))  # Interpolation supports no more digits.
+
+    runs, excess = len(sd), sd - best_sense + 1e-9
+    if runs == 1:
+        return Step(last_crossing(excess[0]), np.nan, np.nan)
+    if mean_estimate(excess[:, -1]).interval()[1] >= 0:
+        return Step(np.inf, np.inf, np.inf)
+    resampled = np.einsum("br,ra->ba", _resamples(runs, seed), excess)
+    return _with_percentiles(last_crossing(excess.mean(axis=0)), np.array([last_crossing(each) for each in resampled]))
+
+
+def _bootstrap(statistic: Callable[[NDArray], NDArray], curves: NDArray, seed: int) -> Step:
     """Percentiles of a statistic of where curves, summed over runs, are positive. It takes a batch of those."""
     runs, positive = len(curves), curves.sum(axis=0) > 0
     value = statistic(positive[None])[0]
     if runs == 1:
-        return Estimate(value, *np.full(2, np.nan))
+        return Step(value, np.nan, np.nan)
     # Resampling cannot change a sign on which all runs agree.
     disputed = (curves > 0).any(axis=0) & (curves <= 0).any(axis=0)
     columns = np.ascontiguousarray(curves[:, disputed], float)
-    weights = np.random.default_rng(seed).multinomial(runs, np.full(runs, 1 / runs), RESAMPLES).astype(float)
     values = []
-    for batch in np.split(weights, 10):
+    for batch in np.split(_resamples(runs, seed), 10):
         signs = np.repeat(positive[None], len(batch), axis=0)
         # einsum stays on one thread; BLAS's threads stall for seconds on a busy machine.
         signs[:, disputed] = np.einsum("br,rc->bc", batch, columns) > 0
         values.append(statistic(signs))
-    return Estimate(value, *np.quantile(np.concatenate(values), [0.025, 0.975], method="inverted_cdf"))
+    return _with_percentiles(value, np.concatenate(values))
+
+
+@lru_cache(maxsize=1)
+def _resamples(runs: int, seed: int) -> NDArray[np.float64]:
+    """How often each resample holds each run."""
+    return np.random.default_rng(seed).multinomial(runs, np.full(runs, 1 / runs), RESAMPLES).astype(float)
+
+
+def _with_percentiles(value: float, resampled: NDArray) -> Step:
+    return Step(value, *np.quantile(resampled, [0.025, 0.975], method="inverted_cdf"))

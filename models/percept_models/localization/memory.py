@@ -1,20 +1,17 @@
 """An agent's tables, and how one step reads and writes them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
-import jax.numpy as jnp
 import numpy as np
 from jax import lax
 from jaxtyping import Array, Float, Int
 
-from percept_models.localization.agents import Agent, Rule, Subset, padded, sum_type
+from percept_models.compiler import unfused
+from percept_models.localization.agents import Agent, Rule, Subset, keeps_intervals, padded, sum_type
 from percept_models.localization.bounds import Confidence, Interval, Triple
 from percept_models.localization.world import World
-
-CACHED_BYTES = 2**24
-"""A larger table is prefetched, `AHEAD` steps at a time."""
-AHEAD = 32
 
 
 class Layout(NamedTuple):
@@ -43,83 +40,90 @@ class Layout(NamedTuple):
 
 
 class Memory(NamedTuple):
-    """Tables of `[row, field, action]`."""
+    """A table of `[row, field, action]` for each space of the `Layout`."""
 
     triples: list[Int[Array, "*runs rows 3 padded"]]
-    """(n, S, Q) in points: for the joint space, and then pooled for each source."""
-    offers: list[Float[Array, "*runs rows 2 padded"]]
-    """The `Interval` of each source's pooled triples."""
+    """(n, S, Q) in points."""
+    intervals: list[Float[Array, "*runs rows 2 padded"] | None]
+    """The `Interval` of each triple, or None where it is worked out when it is needed."""
 
-    def recall(self, rows: Sequence[Array]) -> tuple[Triple, list[Triple], list[Interval]]:
-        """For every action: the joint triple, and each source's pooled triple and interval."""
-        joint, *pooled = (Triple(*_fields(table, row)) for table, row in zip(self.triples, rows, strict=True))
-        return joint, pooled, [Interval(*_fields(t, row)) for t, row in zip(self.offers, rows[1:], strict=True)]
+    def recall(self, confidence: Confidence, rows: Sequence[Array]) -> tuple[list[Triple], list[Interval]]:
+        """The triple and the interval of every action, in one row of each space."""
+        return self._read(confidence, [partial(_fields_in_row, row=row) for row in rows])
 
-    def prefetch(self, rows: Sequence[Array], step: Array, total: Array) -> Array:
-        """Now and then, read from the rows that the next steps need, so that their cache misses overlap.
+    def recall_all(self, confidence: Confidence, layout: Layout) -> tuple[list[Triple], list[Interval]]:
+        """The same in every joint state. Each sensor has an axis, of length 1 in a space that lacks the sensor."""
+        sensors = layout.spaces[0]
+        shapes = [[layout.positions if sensor in space else 1 for sensor in sensors] for space in layout.spaces]
+        return self._read(confidence, [partial(_fields_in_shape, shape=shape) for shape in shapes])
 
-        The sum means nothing, but must be kept, or XLA drops the reads.
-        """
-        tables = [*zip(self.triples, rows, strict=True), *zip(self.offers, rows[1:], strict=True)]
-        large = [(table, row) for table, row in tables if table.nbytes > CACHED_BYTES]
-
-        def touch(total: Array) -> Array:
-            for table, row in large:
-                coming = lax.dynamic_slice_in_dim(row, step + 1, min(AHEAD, len(row)))
-                lines = np.arange(0, table[0].size, 64 // table.dtype.itemsize, dtype=np.uint32)
-                cells = coming[:, None] * table[0].size + lines
-                total += table.ravel().at[cells].get(mode="promise_in_bounds").sum()
-            return total
-
-        return lax.cond(step % AHEAD == 0, touch, lambda total: total, total) if large else total
+    def _read(
+        self, confidence: Confidence, readers: Sequence[Callable[[Array], Sequence[Array]]]
+    ) -> tuple[list[Triple], list[Interval]]:
+        triples = [Triple(*fields(table)) for table, fields in zip(self.triples, readers, strict=True)]
+        intervals = [
+            confidence.interval(triple) if kept is None else Interval(*fields(kept))
+            for triple, kept, fields in zip(triples, self.intervals, readers, strict=True)
+        ]
+        return triples, intervals
 
     def record(
         self, confidence: Confidence, rows: Sequence[Array], action: Array, points: Array
-    ) -> tuple["Memory", list[Int[Array, " 3"]]]:
-        """Add a reward. Also returns the triples that it went into, as they now stand."""
-        added = sample(points.astype(self.triples[0].dtype))
-        triples = [
-            _write(table, row, action, _read(table, row, action) + added)
-            for table, row in zip(self.triples, rows, strict=True)
-        ]
-        # Reading the tables as they were before the write would make XLA copy them whole.
-        played = [_read(table, row, action) for table, row in zip(triples, rows, strict=True)]
-        offers = [
-            _write(table, row, action, jnp.stack(confidence.interval(Triple(*triple))))
-            for table, row, triple in zip(self.offers, rows[1:], played[1:], strict=True)
-        ]
-        return Memory(triples, offers), played
+    ) -> tuple["Memory", list[Triple]]:
+        """Add a reward to one cell of each space. Also returns those cells' triples, as they now stand."""
+        triples, intervals, played = [], [], []
+        for table, kept, row in zip(self.triples, self.intervals, rows, strict=True):
+            table = unfused(_add_to_cell, table, row, action, Triple.of(points))
+            # Reading a table as it was before the write would make XLA copy it whole.
+            triple = unfused(_read_triple, table, row, action)
+            triples.append(table)
+            if kept is not None:
+                kept = write_cell(kept, row, action, unfused(Confidence.interval, confidence, triple))
+            intervals.append(kept)
+            played.append(triple)
+        return Memory(triples, intervals), played
 
 
 def newborn(agent: Agent, world: World, steps: int, runs: int = 1) -> Memory:
     """Empty tables, with sums wide enough for a life of `steps`."""
     sizes = [world.positions ** len(space) for space in Layout.of(agent, world).spaces]
     actions, sums = padded(world.positions), sum_type(world, steps)
+    keeps = [agent.rule != "ucb1" and keeps_intervals(sizes[0], world.positions)] + [True] * len(sizes[1:])
     triples: list[Any] = [np.zeros((runs, size, 3, actions), sums) for size in sizes]
-    offers: list[Any] = [np.full((runs, size, 2, actions), np.inf) for size in sizes[1:]]
-    return Memory(triples, offers)
+    intervals: list[Any] = [
+        np.full((runs, size, 2, actions), np.inf) if kept else None for size, kept in zip(sizes, keeps, strict=True)
+    ]
+    return Memory(triples, intervals)
 
 
-def sample(points: Int[Array, "..."]) -> Int[Array, "3 ..."]:
-    """The triple of a single reward."""
-    return jnp.stack([jnp.ones_like(points), points, points * points])
+def write_cell(table: Array, row: Array | np.uint32, column: Array, fields: Sequence[Array]) -> Array:
+    """Set `table[row, :, column]`."""
+
+    def write(table: Array, row: Array, column: Array, fields: Sequence[Array]) -> Array:
+        for field, value in enumerate(fields):
+            table = lax.dynamic_update_slice(table, value.reshape(1, 1, 1), (row, np.uint32(field), column))
+        return table
+
+    return unfused(write, table, row, column, fields)
 
 
-def item(array: Array, index: Array | int) -> Array:
-    return lax.dynamic_index_in_dim(array, index, keepdims=False)
+def _add_to_cell(table: Array, row: Array, action: Array, added: Triple) -> Array:
+    for field, value in enumerate(added):
+        corner = (row, np.uint32(field), action)
+        table = lax.dynamic_update_slice(table, lax.dynamic_slice(table, corner, (1, 1, 1)) + value, corner)
+    return table
 
 
-def _fields(table: Array, row: Array) -> list[Array]:
+def _read_triple(table: Array, row: Array, action: Array) -> Triple:
+    corners = [(row, np.uint32(field), action) for field in range(3)]
+    return Triple(*(lax.dynamic_slice(table, corner, (1, 1, 1))[0, 0, 0] for corner in corners))
+
+
+def _fields_in_row(table: Array, row: Array) -> list[Array]:
     """Sliced one by one, since XLA would copy a whole row out an element at a time."""
     corners = [(row, np.uint32(field), np.uint32(0)) for field in range(table.shape[1])]
     return [lax.dynamic_slice(table, corner, (1, 1, table.shape[2]))[0, 0] for corner in corners]
 
 
-def _read(table: Array, row: Array, action: Array) -> Array:
-    corner = (row, np.uint32(0), action)
-    return lax.dynamic_slice(table, corner, (1, table.shape[1], 1))[0, :, 0]
-
-
-def _write(table: Array, row: Array, action: Array, fields: Array) -> Array:
-    corner = (row, np.uint32(0), action)
-    return lax.dynamic_update_slice(table, fields[None, :, None], corner)
+def _fields_in_shape(table: Array, shape: Sequence[int]) -> list[Array]:
+    return [table[:, field].reshape(*shape, -1) for field in range(table.shape[1])]

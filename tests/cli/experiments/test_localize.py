@@ -12,9 +12,10 @@ import percept
 from percept.config.draft import Draft
 from percept.config.presets import presets
 from percept.errors import InputError
-from percept.experiments.localize import roster, tasks
+from percept.experiments.localize import format1, tasks
 from percept.experiments.localize.config import Config
 from percept.papers import daee2014 as claims
+from percept.papers import daee2014_checks as checks
 from percept_models.localization.agents import Agent
 from percept_models.localization.life import Life
 from tests.cli.helpers import table_bytes
@@ -37,7 +38,7 @@ def test_the_preset_spells_out_the_defaults():
 
 @pytest.mark.parametrize("preset", presets("localize"))
 def test_every_preset_takes_other_agents_and_fewer_steps(cli, preset):
-    steps = 100_000 if preset == "localize-failure" else 300
+    steps = 100_000 if preset == "localize-failure" else 3000
     result = cli("localize", preset, "--set", f"steps={steps}", "--set", "agents=[mos,lus]", "--dry-run", "--json")
     assert json.loads(result.stdout)["config"]["agents"] == ["mos", "lus"]
 
@@ -100,7 +101,7 @@ def test_a_replayed_decision_is_the_one_that_was_made(run):
 def test_variants_are_labelled_by_what_differs():
     variants = [{"agent": "MOS", "bound": 2, "alpha": 0.4}, {"agent": "joint", "bound": "student"}]
     config = Config(agents=[*variants, {"agent": "auditory", "rho": 1, "name": "bold"}, "auditory+visual"])
-    assert roster.learners(config) == {
+    assert config.learners == {
         "mos chebyshev alpha=0.4": Agent("mos", bound="chebyshev", alpha=0.4),
         "joint student": Agent("upper"),
         "bold": Agent("ucb1", (1,), rho=1),
@@ -142,7 +143,7 @@ def test_bad_input_is_refused_by_name(cli, tmp_path, setting, message):
 
 
 def test_reading_a_config_or_a_report_needs_no_jax():
-    modules = ", ".join(f"percept.experiments.localize.{name}" for name in ("config", "report", "claims"))
+    modules = ", ".join(f"percept.experiments.localize.{name}" for name in ("config", "report", "stored"))
     subprocess.run([sys.executable, "-c", f"import sys, {modules}; assert 'jax' not in sys.modules"], check=True)
 
 
@@ -153,12 +154,100 @@ def test_claims_are_not_tested_on_missing_or_small_runs(run):
 
 
 def test_a_broken_model_loses_its_verdict(monkeypatch, no_figures):
-    def verdicts():
-        run = percept.localize(runs=5, quiet=True)
-        return [claim.verdict for claim in claims.claims({"localize": run})[:4]]
+    def passes():
+        run = percept.localize(runs=5, agents=["mos"], quiet=True)
+        return [check.passed for check in checks.acceptance_falls(run)]
 
-    assert verdicts() == ["holds", "partly", "holds", "holds"]
+    assert passes() == [True, True, True]
     # Every source is now the same sensor, so vision's advantage over hearing is gone.
-    monkeypatch.setattr(Agent, "sources", lambda self, world: ((1,), (1,)) * (self.rule != "ucb1"))
+    monkeypatch.setattr(Agent, "sources", lambda self, world: ((1,), (1,)))
     monkeypatch.setattr(Agent, "owners", lambda self, world: ["visual", "auditory", "joint"])
-    assert verdicts()[2] == "does not hold"
+    assert passes() == [True, True, False]
+
+
+@pytest.mark.parametrize("quick", [False, True])
+def test_the_parts_of_reproduce_are_valid_and_long_enough(quick):
+    for preset, settings in claims.PARTS(quick).items():
+        config = percept.localize(preset, dry_run=True, **settings)["config"]
+        assert config["steps"] >= claims.STEPS[preset]
+        assert config["runs"] >= claims.FEWEST_RUNS
+
+
+@pytest.mark.parametrize(
+    ("key", "words"),
+    [
+        ("alpha", "--set agents=[joint] --set alpha=0.3"),
+        ("alpha", "--set agents=[joint] --grid alpha=0.1,0.3"),
+        ("alpha", "localize-alpha --set alpha=0.3"),
+        ("bound", "--set agents=[visual] --set bound=2"),
+        ("rho", "--set agents=[mos] --set rho=1"),
+        ("rho", "--set rivals=upper --set rho=1"),
+        ("rivals", "--set agents=[mos] --set rivals=upper"),
+        ("power_set", "--set power_set=true"),
+        ("power_set", "localize-power-set --set agents=[joint]"),
+        ("agents.0.power_set", '--set agents=[{"agent":lus,"power_set":true}]'),
+        ("shares", "--set agents=observer --set shares=[0.5]"),
+        ("probe.rivals", "--set agents=[mos] --set probe.rivals=true"),
+        ("probe.ages", "--set agents=[joint] --set probe.ages=[500]"),
+        ("probe.conflicts", "--set steps=100 --set probe.conflicts=[2]"),
+        ("probe.conflicts", "--set probe.ages=[] --set probe.conflicts=[2]"),
+    ],
+)
+def test_a_setting_that_cannot_matter_is_refused(cli, key, words):
+    result = cli("localize", *words.split(" "), "--dry-run")
+    assert result.exit_code == 2
+    assert f"`{key}" in result.stderr
+    assert "cannot affect this run" in " ".join(result.stderr.split())
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "--set agents=[joint] --set alpha=0.3 --set rivals=upper",
+        "--set agents=[joint] --set alpha=0.3 --grid rivals=ucb1,upper",
+        "localize-failure --set probe.ages=[]",
+    ],
+)
+def test_a_setting_that_can_matter_is_taken(cli, words):
+    assert cli("localize", *words.split(), "--dry-run").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "setting", ['agents=[{agent: mos, name: "a\\nb"}]', 'agents=["a\\nb"]', 'sensors.0.name="a\\eb"']
+)
+def test_a_name_cannot_forge_a_line(cli, setting):
+    result = cli("localize", "--set", setting)
+    assert result.exit_code == 2
+    assert "control character" in " ".join(result.stderr.split())
+    assert "a\nb" not in result.stderr and "a\x1bb" not in result.stderr
+
+
+def test_such_a_name_in_format_1_is_put_on_one_line():
+    old = {"agents": [{"agent": "mos", "name": "a\nb"}], "runs": "2"}
+    assert list(Config(**format1.settings(old, None)).learners) == ["a b"]
+    assert format1.summary({"reward": {"a\nb": 0.5}}, None) == {"reward": {"a b": 0.5}}
+    table = format1.table("agents", pd.DataFrame({"agent": ["a\nb"], "reward": [0.5]}), None)
+    assert table.to_numpy().tolist() == [["a b", 0.5]]
+
+
+@pytest.mark.parametrize(
+    ("readings", "message"),
+    [
+        ([12, None], "reading of auditory is missing"),
+        ([np.nan, 3], "reading of visual is missing"),
+        ([12], "one reading from each sensor"),
+        (12, "one reading from each sensor"),
+        ([12, 30], "from 0 to 29"),
+        ([12, 1.5], "whole number"),
+        (["a", 1], "whole number"),
+    ],
+)
+def test_a_decision_needs_a_reading_from_each_sensor(run, readings, message):
+    with pytest.raises(InputError, match=message):
+        run.decision("mos", 100, readings=readings)
+
+
+def test_methods_describe_only_what_was_run(run, no_figures):
+    assert "crossover" in (methods := " ".join(run.describe().methods)) and "froze" not in methods
+    methods = " ".join(percept.localize(**SMALL | {"runs": 1}, agents=["visual"]).describe().methods)
+    assert not any(word in methods for word in ("crossover", "Student", "bootstrap", "optimistic"))

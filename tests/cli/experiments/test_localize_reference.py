@@ -1,4 +1,4 @@
-"""The six presets at full size, against two independent prototypes of the same reconstruction."""
+"""The presets at full size, against two independent prototypes of the same reconstruction."""
 
 from functools import cache
 
@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 import percept
+from percept.papers import children
 from percept.papers import daee2014 as claims
 
 pytestmark = pytest.mark.slow
@@ -103,6 +104,40 @@ def test_power_set(full):
     assert sum(lus.dominance(owner, *LAST).mean() for owner in noisy) == approx(0.046, abs=0.03)
 
 
+# SD at conflict 0; weight and index at 4; weight and index at 8; weight at 12; the joint space's dominance.
+PROBED = {
+    "mos": [
+        [3.009, 0.482, 1.753, 0.484, 1.071, 0.496, 0.021],
+        [2.075, 0.637, 1.037, 0.635, 0.930, 0.617, 0.121],
+        [1.887, 0.588, 0.934, 0.580, 0.955, 0.566, 0.255],
+        [1.631, 0.593, 0.695, 0.523, 1.003, 0.481, 0.410],
+        [1.528, 0.583, 0.497, 0.477, 0.958, 0.404, 0.519],
+        [1.464, 0.604, 0.300, 0.491, 0.840, 0.353, 0.569],
+    ],
+    "lus": [
+        [2.449, 0.618, 1.463, 0.640, 1.327, 0.664, 0.042],
+        [1.886, 0.626, 0.791, 0.632, 1.140, 0.643, 0.111],
+        [1.644, 0.618, 0.499, 0.623, 0.980, 0.633, 0.205],
+        [1.538, 0.618, 0.327, 0.625, 0.832, 0.624, 0.341],
+        [1.496, 0.619, 0.219, 0.622, 0.653, 0.614, 0.481],
+        [1.474, 0.620, 0.143, 0.622, 0.447, 0.608, 0.598],
+    ],
+}
+
+
+def test_development(full):
+    run = full("localize-development")
+    probe = run.table("probe").pivot(index=["agent", "age"], columns="conflict")
+    columns = [("sd", 0), ("weight", 4), ("switching", 4), ("weight", 8), ("switching", 8), ("weight", 12)]
+    for agent, expected in PROBED.items():
+        assert probe.loc[agent, [*columns, ("joint_dominance", 0)]].to_numpy() == approx(np.array(expected), abs=0.005)
+    assert 45e3 <= run.summary["gain_age"]["mos"] <= 55e3
+    assert 15e3 <= run.summary["gain_age"]["lus"] <= 20e3
+    assert run.table("probe_contrast").query("age == 300_000").sd.tolist() == approx([1.28, 1.12], abs=0.06)
+    verdicts = [claim.verdict for claim in children.claims(run)]
+    assert verdicts == ["holds", "holds", "does not hold", "partly", "does not hold", "does not hold"]
+
+
 def test_verdicts(full):
     judged = claims.claims({preset: full(preset) for preset in claims.PARTS(quick=False)})
-    assert [claim.verdict for claim in judged] == ["partly" if row in (1, 5, 11) else "holds" for row in range(15)]
+    assert [claim.verdict for claim in judged] == ["partly" if row in (0, 1, 5, 11) else "holds" for row in range(15)]

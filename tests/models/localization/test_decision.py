@@ -8,7 +8,7 @@ from percept_models.localization.agents import Agent
 from percept_models.localization.bounds import TABULATED
 from percept_models.localization.decision import pick
 from percept_models.localization.explanation import explain, explain_triples
-from percept_models.localization.learning import learn
+from percept_models.localization.learning import Learner
 from percept_models.localization.life import Life
 from percept_models.localization.trials import draw
 from percept_models.localization.world import Sensor, World
@@ -94,7 +94,9 @@ def test_an_explanation_foretells_the_next_step():
     agent, world = Agent(), World()
     memory, trials = Life(agent, world, 20_000).run().memory, draw(world, 1, range(1), 0)
     decision = explain(agent, world, memory, np.asarray(trials.readings)[0, :, 0])
-    action, owner, passed = (np.asarray(x)[0, ..., 0] for x in learn(agent, world, memory, trials, 1)[1])
+    learner = Learner(agent, world)
+    _, log = learner.play(memory, learner.blank_log(memory), trials, range(1))
+    action, _, owner, passed = (np.asarray(x)[0, ..., 0] for x in learner.choices(log, trials))
     assert decision.best == [action]
     assert decision.columns()["owner"][action] == agent.owners(world)[owner]
     assert decision.passed[:, action].tolist() == passed.tolist()

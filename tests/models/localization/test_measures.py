@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from percept_models.localization.measures import crossover, mean_over_runs, smooth, steps_to_share
+from percept_models.localization.measures import age_of_gain, crossover, smooth, steps_to_share
 
 ENDS = np.arange(10, 60, 10)
 
@@ -42,7 +42,24 @@ def test_steps_to_a_share_use_summed_reward():
     assert steps_to_share(points, observer, ENDS, 0.8).value == np.inf
 
 
-def test_intervals_are_students_and_absent_for_one_run():
-    assert mean_over_runs(np.array([1.0, 2, 3])) == pytest.approx((2, -0.4841, 4.4841), abs=1e-4)
-    assert np.isnan(mean_over_runs(np.ones(1)).low)
+def test_one_run_gives_no_interval():
     assert np.isnan(crossover(owned([0, 9, 9, 9, 9]), ENDS, 1).high)
+
+
+@pytest.mark.parametrize(
+    ("sd", "age"), [([3, 3, 1, 1], 316), ([1, 3, 3, 1], 3160), ([1, 1, 1, 1], 10), ([3, 1, 1, 2], np.inf)]
+)
+def test_the_age_of_gain_is_the_last_crossing_on_a_logarithmic_scale(sd, age):
+    assert age_of_gain(np.array([sd]), 10 ** np.arange(1, 5), 2).value == age
+
+
+def test_runs_that_hover_around_the_best_sense_seldom_show_a_gain():
+    studies = np.random.default_rng(0).normal([3, 2], 0.1, (400, 10, 2))
+    gains = [age_of_gain(sd, np.array([10, 100]), 2).value < np.inf for sd in studies]
+    assert np.mean(gains) < 0.05
+
+
+def test_the_interval_on_the_age_of_gain_covers_the_truth():
+    studies = np.random.default_rng(0).normal([3, 1], 0.3, (60, 20, 2))
+    found = [age_of_gain(sd, np.array([100, 10_000]), 2) for sd in studies]
+    assert np.mean([age.low <= 1000 <= age.high for age in found]) > 0.85

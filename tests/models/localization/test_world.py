@@ -1,3 +1,4 @@
+import jax
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,7 +6,7 @@ from hypothesis import strategies as st
 
 from percept_models.localization.exact import exact_rewards, likelihood, observe
 from percept_models.localization.life import Life
-from percept_models.localization.trials import BLOCK, draw
+from percept_models.localization.trials import BLOCK, draw, random_bits
 from percept_models.localization.world import Sensor, World
 
 
@@ -46,5 +47,10 @@ def test_the_observer_weighs_the_sensors_that_still_work():
 
 def test_the_simulated_observer_earns_its_exact_reward_before_and_after_a_failure():
     world = World((Sensor("visual", 2, fails_at=100_001), Sensor("auditory", 7)), 20, 3)
-    rewards = Life(None, world, 200_000, bin_steps=100_000).run().counts.points[0] / 300_000
+    rewards = Life(None, world, 200_000, 100_000, with_observer=True).run().counts.observer_points[0] / 300_000
     assert rewards == pytest.approx([exact_rewards(world, done).observer for done in (0, 100_000)], abs=0.004)
+
+
+def test_the_random_bits_are_those_of_jax():
+    key = jax.random.key(12345)
+    np.testing.assert_array_equal(random_bits(jax.random.key_data(key), 100), jax.random.bits(key, (100,), "uint32"))

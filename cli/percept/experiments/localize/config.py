@@ -1,85 +1,15 @@
 """The settings of `percept localize`."""
 
-from __future__ import annotations
-
 import math
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
+from pydantic import Field, model_validator
 
-from percept.config.schema import Count, Distinct, Many, RunConfig, Settings
-from percept.experiments.localize import roster, sizes
+from percept.config.schema import Count, Distinct, Many, RunConfig
+from percept.experiments.localize import probing, roster, sizes
+from percept.experiments.localize.sections import AgentEntry, Alpha, Bound, ProbeSettings, Rho, SensorSettings, Variant
+from percept_models.localization.agents import Agent
 from percept_models.localization.world import Sensor, World
-
-BOUND_NUMBERS = {"1": "student", "2": "chebyshev", "3": "bernstein"}
-
-
-def _alpha(value: float) -> float:
-    if not 0 < value < 1:
-        raise ValueError(f"alpha should lie strictly between 0 and 1 (got {value:g})")
-    if value < 1e-12:
-        raise ValueError(f"alpha should be at least 1e-12 (got {value:g})")
-    return value
-
-
-def _variance(value: float) -> float:
-    if value < 0:
-        raise ValueError(f"a variance cannot be negative (got {value:g})")
-    return value
-
-
-Alpha = Annotated[float, AfterValidator(_alpha)]
-Rho = Annotated[float, Field(ge=0, le=1e6)]
-Name = Annotated[str, Field(min_length=1, max_length=100)]
-Bound = Annotated[
-    Literal["student", "chebyshev", "bernstein"],
-    BeforeValidator(lambda value: BOUND_NUMBERS.get(str(value), str(value).lower())),
-]
-
-
-class SensorSettings(Settings):
-    name: Name
-    """Names the sensor as a source, and the rival that uses it alone."""
-    kind: Literal["gaussian", "noise"] = "gaussian"
-    """A `gaussian` sensor reads the target plus noise. A `noise` sensor reads uniformly at random."""
-    variance: Annotated[float, Field(le=1e12), AfterValidator(_variance)] | None = None
-    """Of a Gaussian sensor's noise, in squared positions."""
-    fails_at: Count | None = None
-    """From this step on the sensor reads uniformly at random. `null`: it never fails."""
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if self.name.lower() in roster.RESERVED or "+" in self.name:
-            raise ValueError(f"a sensor's name cannot hold a + or be one of {', '.join(roster.RESERVED)}")
-        if self.kind == "gaussian" and self.variance is None:
-            raise ValueError(f"the sensor {self.name} needs a `variance`, or `kind: noise`")
-        if self.kind == "noise" and (self.variance, self.fails_at) != (None, None):
-            raise ValueError(f"{self.name} is a noise sensor, so it takes no `variance` or `fails_at`")
-        return self
-
-
-class Variant(Settings):
-    """An agent with settings of its own. Those left out are the run's."""
-
-    agent: Name
-    """`mos`, `lus` or a rival, as in `agents`."""
-    name: Name | None = None
-    """Its label in tables and figures. `null`: made from its settings, such as `mos alpha=0.25`."""
-    bound: Bound | None = None
-    """Its bound. A rival that is given one plays that bound's highest upper end instead of UCB1."""
-    alpha: Alpha | None = None
-    """Its alpha."""
-    power_set: bool | None = None
-    """Whether it uses all subsets of the sensors."""
-    rho: Rho | None = None
-    """Its exploration coefficient, for a UCB1 rival."""
-
-
-def _form(value: Any) -> str:
-    return "a variant" if isinstance(value, dict | Variant) else "a name"
-
-
-AgentEntry = Annotated[Annotated[Name, Tag("a name")] | Annotated[Variant, Tag("a variant")], Discriminator(_form)]
 
 
 def _paper_sensors() -> list[SensorSettings]:
@@ -87,13 +17,13 @@ def _paper_sensors() -> list[SensorSettings]:
 
 
 class Config(RunConfig):
-    steps: Count = Field(150_000, le=10**9)
+    steps: Count = Field(150_000, le=10**9, title="Length of life (steps)")
     """Decisions in each run."""
-    runs: Count = Field(20, le=10_000)
+    runs: Count = Field(20, le=10_000, title="Runs")
     """Independent lives of each agent. All agents of a run meet the same targets and readings."""
-    positions: Count = Field(30, ge=2, le=1000)
+    positions: Count = Field(30, ge=2, le=1000, title="Length of the line (positions)")
     """Places where the target can be. They are also the readings and the answers."""
-    reward_width: Count = Field(4, le=1000)
+    reward_width: Count = Field(4, le=1000, title="Width of the reward (positions)")
     """An answer earns `max(0, 1 - error / reward_width)`."""
     sensors: Many[SensorSettings] = Field(default_factory=_paper_sensors, min_length=1)
     """In order: the earliest wins a tie between sources."""
@@ -103,17 +33,19 @@ class Config(RunConfig):
     An item can also be a variant, such as `{agent: mos, alpha: 0.25}`. The observer always runs.
     `null`: MOS, LUS, a rival on each sensor, and the joint rival.
     """
-    bound: Bound = "student"
+    bound: Bound = Field("student", title="Confidence bound")
     """The confidence intervals: `student`, `chebyshev` or `bernstein`, or the paper's numbers 1, 2 and 3."""
-    alpha: Alpha = 0.1
+    alpha: Alpha = Field(0.1, title="Significance level, alpha")
     """One minus the intervals' confidence. Larger values make the generalisation test harder."""
     power_set: bool = False
     """Whether MOS and LUS use every proper subset of the sensors as a source, rather than each sensor."""
     rivals: Literal["ucb1", "upper"] = "ucb1"
     """What rivals play: UCB1, or the highest upper end under `bound` and `alpha`."""
-    rho: Rho = 0.2
+    rho: Rho = Field(0.2, title="Exploration of UCB1, rho")
     """UCB1's exploration coefficient."""
-    smoothing: Count = Field(500, le=10**9)
+    probe: ProbeSettings = Field(default_factory=ProbeSettings)
+    """By default MOS and LUS are probed, wherever the world allows it."""
+    smoothing: Count = Field(500, le=10**9, title="Smoothing (steps)")
     """Steps in the trailing moving average of the figures and the crossover."""
     bins: Count = Field(3000, le=100_000)
     """The most rows that a curve has in the tables. Each row covers one bin of steps."""
@@ -133,8 +65,29 @@ class Config(RunConfig):
                     f"The sensor {sensor.name} fails at step {sensor.fails_at:,}, beyond the run's {self.steps:,} "
                     f"steps. Raise `steps`, or lower `sensors.{self.sensors.index(sensor)}.fails_at`"
                 )
-        sizes.check(self)
+        sizes.check_world(self.world, self.steps, self.memory_gb)
+        agents = self.learners.values()
+        sizes.check_agents(agents, self.world, self.steps, self.memory_gb)
+        sizes.check_curves(agents, self.world, math.ceil(self.steps / self.bin_steps), self.runs)
+        if schedule := self.schedule:
+            sizes.check_probe(schedule, self.runs)
         return self
+
+    @property
+    def entries(self) -> list[str | Variant]:
+        return self.agents or ["mos", "lus", *(sensor.name for sensor in self.sensors), "joint"]
+
+    @property
+    def members(self) -> dict[str, roster.Member]:
+        return roster.members(self.entries, [sensor.name for sensor in self.sensors], dict(self))
+
+    @property
+    def learners(self) -> dict[str, Agent]:
+        return {label: member.agent for label, member in self.members.items()}
+
+    @property
+    def schedule(self) -> probing.Schedule | None:
+        return probing.schedule(self.probe, self.members, self.world, self.steps)
 
     @property
     def world(self) -> World:

@@ -1,93 +1,144 @@
-"""Reward, acceptance and dominance over time."""
+"""Reward, acceptance and dominance against age, and the look that all figures of a run share."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from percept.report.style import COLOURS, colour, short
+from percept.experiments.localize.config import Config
+from percept.report.plots import label_ends, palette
+from percept.report.style import short
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from percept.experiments.localize.config import Config
-
-MOST_POINTS = 400
-DASHES = ("-", "--", "-.")
+MOST_POINTS = 300
+REFERENCE_GREY = "0.25"
 
 
-def _styles(names: list[str], config: Config) -> dict[str, dict[str, Any]]:
-    """A sensor has one colour as a source, as a rival and as an exact reward, and so has the joint space."""
-    spaces = [*(sensor.name for sensor in config.sensors), "joint"]
-    order = [name for name in dict.fromkeys([*spaces, *names]) if name != "observer"]
-    styles = {
-        name: {"color": colour(number), "linestyle": DASHES[number // len(COLOURS) % len(DASHES)]}
-        for number, name in enumerate(order)
-    }
-    return styles | {"observer": {"color": "black"}, "random": {"color": "0.5"}}
+def colours(config: Config) -> dict[str, str]:
+    """A sensor has one colour as a source and as a rival, and so has the joint space."""
+    learners, world = config.learners, config.world
+    sources = [owner for agent in learners.values() if agent.sources(world) for owner in agent.owners(world)]
+    senses = [sensor.name for sensor in config.sensors]
+    return palette([*senses, "joint", *learners, *sources])
 
 
-def _curve(axes: Axes, rows: pd.DataFrame, measure: str, style: dict[str, Any]) -> Any:
-    rows = rows.iloc[np.unique(np.linspace(0, len(rows) - 1, MOST_POINTS).astype(int))]
-    steps, mean, low, high = (
-        rows[column].to_numpy(float)
-        for column in ("step", *(f"{measure}_smoothed{end}" for end in ("", "_low", "_high")))
-    )
-    axes.fill_between(steps, low, high, color=style["color"], alpha=0.2, linewidth=0)
-    return axes.plot(steps, mean, linewidth=0.9, marker="." if len(steps) == 1 else "", **style)[0]
+def has_failure(config: Config) -> bool:
+    return any(sensor.fails_at for sensor in config.sensors)
 
 
-def _time_axis(axes: Axes, config: Config) -> None:
+def steps_of_order(config: Config) -> int:
+    """About how long it takes to try every answer to every reading twice, which makes their intervals finite."""
+    return min(config.steps, 3 * config.positions**2)
+
+
+def logarithmic_ages(axes: Axes, first: float, last: float) -> None:
+    from matplotlib.ticker import EngFormatter, FixedLocator, NullLocator
+
+    axes.set(xscale="log", xlim=(first, last))
+    digits = (1,) if last > 30 * first else (1, 2, 5) if last > 4 * first else range(1, 10)
+    ticks = [digit * 10**power for power in range(10) for digit in digits if first <= digit * 10**power <= last]
+    axes.xaxis.set(major_locator=FixedLocator(ticks), minor_locator=NullLocator(), major_formatter=EngFormatter(sep=""))
+
+
+def legend(figure: Figure, lines: dict[str, Artist]) -> None:
+    labels = [short(name, 32) for name in lines]
+    letters = sum(8 + min(32, len(name)) for name in lines)
+    columns = max(1, len(lines) // math.ceil(letters / (13 * figure.get_figwidth())))
+    figure.legend(list(lines.values()), labels, loc="outside upper center", ncols=columns)
+
+
+def _age_axis(axes: Axes, config: Config) -> None:
+    """A logarithmic axis would squeeze all that follows a sensor's failure into its last corner."""
     from matplotlib.ticker import EngFormatter, MaxNLocator
 
-    axes.set_xlim(0, config.steps)
-    axes.xaxis.set(major_formatter=EngFormatter(sep=""), major_locator=MaxNLocator(4, integer=True, steps=[1, 2, 5]))
-    axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5]))
+    if has_failure(config):
+        axes.set_xlim(0, config.steps)
+        axes.xaxis.set(major_formatter=EngFormatter(sep=""), major_locator=MaxNLocator(6, integer=True))
+    else:
+        logarithmic_ages(axes, min(config.bin_steps, config.steps / 2), config.steps)
     for step in {sensor.fails_at for sensor in config.sensors if sensor.fails_at}:
         axes.axvline(step, color="0.6", linewidth=0.8, zorder=0)
 
 
-def _legend(figure: Figure, lines: dict[str, Any]) -> None:
-    labels = [short(name, 32) for name in lines]
-    figure.legend(list(lines.values()), labels, loc="outside right upper", ncols=1 + len(labels) // 18)
+def _curve(axes: Axes, rows: pd.DataFrame, measure: str, colour: str, config: Config) -> Artist:
+    spaced = np.linspace if has_failure(config) else np.geomspace
+    rows = rows.iloc[np.unique(np.rint(spaced(1, len(rows), MOST_POINTS)).astype(int) - 1)]
+    steps, mean, low, high = (
+        rows[column].to_numpy(float)
+        for column in ("step", *(f"{measure}_smoothed{end}" for end in ("", "_low", "_high")))
+    )
+    axes.fill_between(steps, low, high, color=colour, alpha=0.2, linewidth=0)
+    return axes.plot(steps, mean, color=colour, linewidth=1, marker="." if len(steps) == 1 else "")[0]
 
 
 def draw_reward(reward: pd.DataFrame, exact: pd.DataFrame, config: Config, figure: Figure) -> None:
-    styles, axes, lines = _styles(list(reward.agent.unique()), config), figure.subplots(), {}
-    for label, rows in reward.groupby("agent", sort=False):
-        lines[label] = _curve(axes, rows, "reward", styles[label])
-    on_a_sensor = exact.policy.isin([sensor.name for sensor in config.sensors])
-    best_sensor = exact.loc[exact[on_a_sensor].groupby("first_step").reward.idxmax()]
-    for policy, rows in pd.concat([exact[~on_a_sensor], best_sensor]).groupby("policy", sort=False):
-        name = f"exact: {policy}" if policy in ("observer", "random") else f"exact: best {policy}"
-        dots = (3 * (policy == "joint"), (3, 3))  # out of step with the observer's, which lies very close
-        lines[name] = axes.hlines(
-            rows.reward, rows.first_step - 1, rows.last_step, styles[policy]["color"], dots, lw=0.8, zorder=3
-        )
-    _time_axis(axes, config)
-    axes.set(xlabel="Step", ylabel="Reward")
-    _legend(figure, lines)
+    axes, colour_of, ends = figure.subplots(), colours(config), []
+    _age_axis(axes, config)
+    for label, rows in reward[reward.agent != "observer"].groupby("agent", sort=False):
+        _curve(axes, rows, "reward", colour_of[label], config)
+        is_rival = not config.learners[label].sources(config.world)
+        name = label if len(label) <= 28 else f"{label[:14]}…{label[-13:]}"
+        ends.append((f"{name} (rival)" if is_rival else name, rows.reward.tail(20).mean(), colour_of[label]))
+    on_a_sensor = exact[exact.policy.isin([sensor.name for sensor in config.sensors])]
+    references = [
+        ("Bayesian observer", exact[exact.policy == "observer"], True),
+        ("Best single sensor", exact.loc[on_a_sensor.groupby("first_step").reward.idxmax()], False),
+        ("Guessing", exact[exact.policy == "random"], False),
+    ]
+    for name, rows, is_above in references:
+        axes.hlines(rows.reward, rows.first_step - 1, rows.last_step, REFERENCE_GREY, "dashed", linewidth=0.7, zorder=3)
+        # The corners that the curves leave free: they start at the level of guessing, and end near the top.
+        place, level = (0.99, rows.reward.iloc[-1]) if name == "Guessing" else (0.01, rows.reward.iloc[0])
+        _name_line(axes, name, place, level, is_above)
+    axes.set(xlabel="Age (steps)", ylabel="Reward per step (0 to 1)", ylim=(0, min(1.06, exact.reward.max() + 0.07)))
+    label_ends(axes, ends)
+
+
+def _name_line(axes: Axes, name: str, place: float, level: float, is_above: bool) -> None:
+    """`place` is a share of the axes' width."""
+    axes.annotate(
+        name,
+        (place, level),
+        (0, 2 if is_above else -3),
+        axes.get_yaxis_transform(),
+        "offset points",
+        ha="left" if place < 0.5 else "right",
+        va="bottom" if is_above else "top",
+        color=REFERENCE_GREY,
+        size=7.5,
+    )
+
+
+def reference_line(axes: Axes, name: str, level: float, is_above: bool, place: float = 0.02) -> None:
+    axes.axhline(level, color=REFERENCE_GREY, linestyle="dashed", linewidth=0.7, zorder=1)
+    _name_line(axes, name, place, level, is_above)
 
 
 def draw_sources(sources: pd.DataFrame, crossover: pd.DataFrame, config: Config, figure: Figure) -> None:
     """A row of panels for each agent in `crossover`."""
-    styles, lines = _styles(list(sources.source.unique()), config), {}
+    colour_of, lines = colours(config), {}
     panels = figure.subplots(len(crossover), 2, squeeze=False)
     for (left, right), agent in zip(panels, crossover.itertuples(), strict=True):
+        for axes in (left, right):
+            _age_axis(axes, config)
         for source, rows in sources[sources.agent == agent.agent].groupby("source", sort=False):
-            lines[source] = _curve(right, rows, "dominance", styles[source])
+            lines[source] = _curve(right, rows, "dominance", colour_of[source], config)
             if source != "joint":
-                _curve(left, rows, "acceptance", styles[source])
+                _curve(left, rows, "acceptance", colour_of[source], config)
         if pd.notna(agent.step):
             right.axvline(agent.step, color="black", linestyle=":", linewidth=1)
+        if len(config.sensors) > 1:
+            shaded = right.axvspan(0, steps_of_order(config), color="0.9", linewidth=0, zorder=0)
         left.set_title(short(agent.agent, 40), loc="left")
-        left.set(ylabel="Acceptance", ylim=(0, 1.02))
-        right.set(ylabel="Dominance", ylim=(0, None))
-        for axes in (left, right):
-            _time_axis(axes, config)
+        left.set(ylabel="Acceptance\n(share of steps)", ylim=(0, 1.02))
+        right.set(ylabel="Dominance\n(share of steps)", ylim=(0, 1.02))
     for axes in panels[-1]:
-        axes.set_xlabel("Step")
-    _legend(figure, lines)
+        axes.set_xlabel("Age (steps)")
+    legend(figure, lines | ({"set by sensor order": shaded} if len(config.sensors) > 1 else {}))

@@ -1,15 +1,11 @@
 """From the names in a config to the agents of a run."""
 
-from __future__ import annotations
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from typing import TYPE_CHECKING, Any
-
+from percept.experiments.localize.sections import Variant
 from percept_models.localization.agents import Agent, Subset
 
-if TYPE_CHECKING:
-    from percept.experiments.localize.config import Config, Variant
-
-RESERVED = ("mos", "lus", "joint", "observer", "random")
 SETTINGS_OF = {
     "mos": ("bound", "alpha", "power_set"),
     "lus": ("bound", "alpha", "power_set"),
@@ -18,42 +14,47 @@ SETTINGS_OF = {
 }
 
 
-def entries(config: Config) -> list[str | Variant]:
-    return config.agents or ["mos", "lus", *(sensor.name for sensor in config.sensors), "joint"]
+class Member(NamedTuple):
+    agent: Agent
+    variant: Variant
+    """As the config gives it."""
+    takes: frozenset[str]
+    """The settings that it takes from the run, having no value of its own."""
 
 
-def learners(config: Config) -> dict[str, Agent]:
+def members(entries: Sequence[str | Variant], sensors: Sequence[str], shared: Mapping[str, Any]) -> dict[str, Member]:
     """By label, in the config's order. The observer does not learn, so it is not among them."""
-    agents = {}
-    for entry in entries(config):
+    roster = {}
+    for entry in entries:
         if isinstance(entry, str) and entry.lower() == "observer":
             continue
-        own = {"agent": entry} if isinstance(entry, str) else entry.model_dump(exclude_none=True)
-        label, agent = _resolve(config, **own)
-        if label in agents or label == "observer":
+        label, member = _resolve(Variant(agent=entry) if isinstance(entry, str) else entry, sensors, shared)
+        if label in roster or label == "observer":
             raise ValueError(f"Two agents are labelled {label}. Remove one, or give it another `name`")
-        agents[label] = agent
-    return agents
+        roster[label] = member
+    return roster
 
 
-def _resolve(config: Config, agent: str, name: str | None = None, **own: Any) -> tuple[str, Agent]:
-    rule: Any = agent.lower()
-    label, sensors = rule, None
+def _resolve(variant: Variant, sensors: Sequence[str], shared: Mapping[str, Any]) -> tuple[str, Member]:
+    own = variant.model_dump(exclude_none=True, exclude={"agent", "name", "probe"})
+    rule: Any = variant.agent.lower()
+    label, seen, takes = rule, None, set()
     if rule not in ("mos", "lus"):
         if rule != "joint":
-            sensors = _sensors_in(agent, config)
-            label = "+".join(config.sensors[sensor].name for sensor in sensors)
-        rule = "upper" if "bound" in own else config.rivals
+            seen = _sensors_in(variant.agent, sensors)
+            label = "+".join(sensors[sensor] for sensor in seen)
+        rule, takes = ("upper", set()) if "bound" in own else (shared["rivals"], {"rivals"})
     if unused := [key for key in own if key not in SETTINGS_OF[rule]]:
-        raise ValueError(f"`{unused[0]}` has no effect on the agent {agent}, whose rule is {rule}")
+        raise ValueError(f"`{unused[0]}` has no effect on the agent {variant.agent}, whose rule is {rule}")
     words = [value if key == "bound" else f"{key}={str(value).lower()}" for key, value in own.items()]
-    settings = {key: getattr(config, key) for key in SETTINGS_OF[rule]} | own
-    return name or " ".join([label, *words]), Agent(rule, sensors, **settings)
+    taken = {key: shared[key] for key in SETTINGS_OF[rule] if key not in own}
+    member = Member(Agent(rule, seen, **taken, **own), variant, frozenset(takes | taken.keys()))
+    return variant.name or " ".join([label, *words]), member
 
 
-def _sensors_in(agent: str, config: Config) -> Subset:
-    known, wanted = [sensor.name.lower() for sensor in config.sensors], set(agent.lower().split("+"))
+def _sensors_in(agent: str, sensors: Sequence[str]) -> Subset:
+    known, wanted = [name.lower() for name in sensors], set(agent.lower().split("+"))
     if not wanted <= set(known):
-        choices = ", ".join(["mos", "lus", *(sensor.name for sensor in config.sensors), "joint"])
+        choices = ", ".join(["mos", "lus", *sensors, "joint"])
         raise ValueError(f"Unknown agent {agent}. `agents` is a list such as [mos, lus], from: {choices}")
     return tuple(sorted(map(known.index, wanted)))

@@ -1,16 +1,11 @@
 """How much memory a run needs, and the limits that follow from several settings together."""
 
-from __future__ import annotations
-
-import math
+from collections.abc import Collection
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
-from percept.experiments.localize import roster
+from percept.experiments.localize.probing import Schedule
 from percept_models.localization.agents import Agent, table_bytes
-
-if TYPE_CHECKING:
-    from percept.experiments.localize.config import Config
+from percept_models.localization.world import World
 
 COPIES = 3
 """Of an agent's tables: those in use, those that the runner holds, and those on their way to a checkpoint."""
@@ -21,31 +16,50 @@ COUNTS = 50_000_000
 ROWS = 5_000_000
 
 
-def check(config: Config) -> None:
-    world, sensors = config.world, len(config.sensors)
+def check_world(world: World, steps: int, memory_gb: float) -> None:
     # The joint table comes first, whatever the agents: it also bounds the work of the exact rewards.
-    _check_memory(config, Agent("ucb1"))
-    if sensors > SENSORS:
-        raise ValueError(f"{sensors} sensors are too many; the limit is {SENSORS}")
-    agents = roster.learners(config).values()
+    _check_memory(Agent("ucb1"), world, steps, memory_gb)
+    if len(world.sensors) > SENSORS:
+        raise ValueError(f"{len(world.sensors)} sensors are too many; the limit is {SENSORS}")
+
+
+def check_agents(agents: Collection[Agent], world: World, steps: int, memory_gb: float) -> None:
     if len(agents) > AGENTS:
         raise ValueError(f"{len(agents)} agents are too many; the limit is {AGENTS}")
     for agent in agents:
-        if agent.power_set and sensors > POWER_SET_SENSORS:
-            raise ValueError(f"`power_set` takes at most {POWER_SET_SENSORS} sensors (got {sensors})")
-        _check_memory(config, agent)
-    rows = math.ceil(config.steps / config.bin_steps) * (1 + sum(len(agent.owners(world)) for agent in agents))
+        if agent.power_set and len(world.sensors) > POWER_SET_SENSORS:
+            raise ValueError(f"`power_set` takes at most {POWER_SET_SENSORS} sensors (got {len(world.sensors)})")
+        _check_memory(agent, world, steps, memory_gb)
+
+
+def check_curves(agents: Collection[Agent], world: World, bins: int, runs: int) -> None:
+    rows = bins * (1 + sum(len(agent.owners(world)) for agent in agents))
     if rows > ROWS:
         raise ValueError(f"The tables would have {rows:,} rows; the limit is {ROWS:,}. Lower `bins`")
-    if (counts := 2 * rows * config.runs) > COUNTS:
+    if (counts := 2 * rows * runs) > COUNTS:
         raise ValueError(f"The run would keep {counts:,} counts; the limit is {COUNTS:,}. Lower `bins` or `runs`")
 
 
-def _check_memory(config: Config, agent: Agent) -> None:
-    needed = Decimal(COPIES * table_bytes(agent, config.world, config.steps)) / 10**9
-    if needed > config.memory_gb:
+def check_probe(schedule: Schedule, runs: int) -> None:
+    probes = len(schedule.agents) * len(schedule.all_ages) * len(schedule.probe.conflicts)
+    rows, values = (probes * 2 * schedule.probe.world.positions * each for each in (1, runs))
+    if rows > ROWS or values > COUNTS:
         raise ValueError(
-            f"Too many sensors or positions: {len(config.sensors)} sensors of {config.positions} positions "
+            f"The probe would keep {values:,} values in {rows:,} rows; the limits are {COUNTS:,} and {ROWS:,}. "
+            "Use fewer `runs`, `probe.ages` or `probe.conflicts`, or turn it off with `probe.ages: []`"
+        )
+
+
+def probe_bytes(world: World) -> int:
+    """The value and the chance of every answer in every joint state, and the distributions made from them."""
+    return 4 * 8 * world.positions**3
+
+
+def _check_memory(agent: Agent, world: World, steps: int, memory_gb: float) -> None:
+    needed = Decimal(COPIES * table_bytes(agent, world, steps)) / 10**9
+    if needed > memory_gb:
+        raise ValueError(
+            f"Too many sensors or positions: {len(world.sensors)} sensors of {world.positions} positions "
             f"would need {needed:{',.1f' if 1 < needed < 10**9 else '.2g'}} GB of memory, and the limit is "
-            f"{config.memory_gb:g} GB. Use fewer of either, or raise `memory_gb`"
+            f"{memory_gb:g} GB. Use fewer of either, or raise `memory_gb`"
         )

@@ -1,28 +1,32 @@
 """From counts per run and bin to tidy tables."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from percept.experiments.localize import roster
+from percept.experiments.localize.columns import ROUNDING, whole_steps, with_interval_columns
 from percept.experiments.localize.config import Config
-from percept.experiments.localize.curves import COUNTS, Curves
+from percept.experiments.localize.probe_tables import probe_tables
+from percept.experiments.localize.tasks import Role
 from percept.experiments.localize.wording import finding
-from percept.runner.contract import Arrays, Plan, Results
+from percept.paradigms.localization.results import LocalizationSummary
+from percept.runner.contract import Arrays, Plan, Results, Uncertainty
+from percept_models.localization.curves import COUNTS, Curves
 from percept_models.localization.exact import exact_rewards
-from percept_models.localization.measures import Estimate, mean_over_runs, smooth, steps_to_share
+from percept_models.localization.life import Probed
+from percept_models.localization.measures import bin_ends, smooth, steps_to_share
 
-ROUNDING = 6
 SOURCE_COLUMNS = ["agent", "source", "step", "acceptance", "dominance"]
 
 
-def tabulate(plan: Plan[Config, list[str]], results: Sequence[Arrays]) -> Results:
-    config, curves = plan.config, _gather(plan, results)
+def tabulate(plan: Plan[Config, list[Role]], results: Sequence[Arrays]) -> Results:
+    config, lives = plan.config, _by_role(plan, results)
+    curves = _curves(config, lives)
     selecting = {label: own for label, own in curves.items() if own.owners}
     final_after = int(np.r_[0, (ends := curves["observer"].ends)][int(0.9 * len(ends))])
+    crossovers = [(label, *own.crossover(config.smoothing, config.seed)) for label, own in selecting.items()]
     tables = {
         "agents": _agents(curves, final_after),
         "reward": pd.concat([_reward(label, own, config) for label, own in curves.items()]),
@@ -30,46 +34,75 @@ def tabulate(plan: Plan[Config, list[str]], results: Sequence[Arrays]) -> Result
             [_source(label, own, owner, config) for label, own in selecting.items() for owner in own.owners]
             or [pd.DataFrame(columns=SOURCE_COLUMNS)]
         ),
-        "crossover": pd.DataFrame(
-            [(label, *own.crossover(config.smoothing, config.seed)) for label, own in selecting.items()],
-            columns=["agent", "step", "low", "high"],
-        ),
-        "shares": _shares(curves, config),
+        "crossover": whole_steps(pd.DataFrame(crossovers, columns=["agent", "step", "low", "high"])),
+        "shares": whole_steps(_shares(curves, config)),
         "exact": _exact(config),
         "runs": pd.concat([_runs(label, own, final_after) for label, own in curves.items()]),
     }
-    for name in ("crossover", "shares"):
-        steps = tables[name][["step", "low", "high"]].astype(float)
-        tables[name] = tables[name].assign(**steps.where(np.isfinite(steps)).astype("Int64"))
-    rewards = dict(zip(tables["agents"].agent, tables["agents"].reward, strict=True))
-    crossovers = {row.agent: None if pd.isna(row.step) else int(row.step) for row in tables["crossover"].itertuples()}
-    headline = {f"{label} reward": reward for label, reward in list(rewards.items())[:2]}
-    summary = {
-        "reward": rewards,
-        "crossover": crossovers,
-        "bin_steps": config.bin_steps,
-        "smoothing_steps": config.smoothing_bins * config.bin_steps,
-        "final_after": final_after,
-        "owners": {label: own.owners for label, own in curves.items()},
-    }
+    if schedule := config.schedule:
+        found = {role: Probed(*(own[name] for name in Probed._fields)) for role, own in lives.items()}
+        contrast = {role.label: own for role, own in found.items() if role.in_contrast}
+        tables |= probe_tables(
+            schedule, {label: found[Role(label)] for label in schedule.agents}, contrast, config.seed
+        )
+    summary = LocalizationSummary(
+        reward=dict(zip(tables["agents"].agent, tables["agents"].reward, strict=True)),
+        crossover=_steps_by_agent(tables["crossover"], "step"),
+        bin_steps=config.bin_steps,
+        smoothing_steps=config.smoothing_bins * config.bin_steps,
+        final_after=final_after,
+        owners={label: own.owners for label, own in curves.items()},
+        gain_age=_steps_by_agent(tables["gain"], "age") if schedule else {},
+    )
+    headlines = _headlines(tables)
     return Results(
-        finding(config, rewards, crossovers),
-        headline | {f"{label} crossover": step for label, step in list(crossovers.items())[:1]},
+        finding(config, summary, tables.get("gain")),
+        {name: value for name, (value, _, _) in headlines.items()},
         tables,
         summary,
         {"counts": _stored_counts(curves)},
+        {name: Uncertainty(low, high) for name, (_, low, high) in headlines.items()},
     )
 
 
-def _gather(plan: Plan[Config, list[str]], results: Sequence[Arrays]) -> dict[str, Curves]:
-    config, curves = plan.config, {}
-    life: Any = plan.tasks[0]
-    for label, agent in {**roster.learners(config), "observer": None}.items():
-        own = [result for result, owner in zip(results, plan.inputs, strict=True) if owner == label]
-        counts = (np.concatenate([result[name] for result in own])[: config.runs] for name in COUNTS)
-        owners = agent.owners(config.world) if agent and agent.sources(config.world) else []
-        curves[label] = Curves(life.ends, config.reward_width, owners, *counts)
-    return curves
+def _by_role(plan: Plan[Config, list[Role]], results: Sequence[Arrays]) -> dict[Role, Arrays]:
+    """Each agent's results, joined over its runs."""
+    groups: dict[Role, list[Arrays]] = {}
+    for role, result in zip(plan.inputs, results, strict=True):
+        groups.setdefault(role, []).append(result)
+    return {
+        role: {name: np.concatenate([result[name] for result in own])[: plan.config.runs] for name in own[0]}
+        for role, own in groups.items()
+    }
+
+
+def _curves(config: Config, lives: dict[Role, Arrays]) -> dict[str, Curves]:
+    ends, curves = bin_ends(config.steps, config.bin_steps), {}
+    for label, agent in config.learners.items():
+        owners = agent.owners(config.world) if agent.sources(config.world) else []
+        curves[label] = Curves(ends, config.reward_width, owners, *(lives[Role(label)][name] for name in COUNTS))
+    points = next(iter(lives.values()))["observer_points"]
+    no_sources = (np.zeros((config.runs, count, len(ends)), int) for count in (0, 1))
+    return curves | {"observer": Curves(ends, config.reward_width, [], points, *no_sources)}
+
+
+def _steps_by_agent(table: pd.DataFrame, column: str) -> dict[str, int | None]:
+    return {agent: None if pd.isna(step) else int(step) for agent, step in zip(table.agent, table[column], strict=True)}
+
+
+def _headlines(tables: dict[str, pd.DataFrame]) -> dict[str, list[float | None]]:
+    """Each name's value and the ends of its interval."""
+    wanted = [
+        ("gain", 1, "age of gain from two senses (steps)", ["age", "low", "high"]),
+        ("agents", 2, "mean reward (0 to 1)", ["reward", "reward_low", "reward_high"]),
+        ("crossover", 1, "crossover of dominance (step)", ["step", "low", "high"]),
+    ]
+    return {
+        f"{row['agent']} {words}": [None if pd.isna(row[column]) else row[column] for column in columns]
+        for name, count, words, columns in wanted
+        if name in tables
+        for row in tables[name].head(count).to_dict("records")
+    }
 
 
 def _stored_counts(curves: dict[str, Curves]) -> dict[str, NDArray]:
@@ -82,13 +115,9 @@ def _stored_counts(curves: dict[str, Curves]) -> dict[str, NDArray]:
     return stored
 
 
-def _columns(name: str, estimate: Estimate) -> dict[str, Any]:
-    return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
-
-
 def _curve(name: str, counts: NDArray, ends: NDArray, config: Config) -> dict[str, NDArray]:
     """`counts` is `[run, bin]`, in units of one step's full amount."""
-    smoothed = _columns(f"{name}_smoothed", mean_over_runs(smooth(counts, ends, config.smoothing_bins)))
+    smoothed = with_interval_columns(f"{name}_smoothed", smooth(counts, ends, config.smoothing_bins))
     columns = {name: counts.mean(axis=0) / np.diff(ends, prepend=0), **smoothed}
     scale = config.reward_width if name == "reward" else 1
     return {key: np.round(np.clip(values / scale, 0, 1), ROUNDING) for key, values in columns.items()}
@@ -102,7 +131,7 @@ def _source(label: str, own: Curves, owner: str, config: Config) -> pd.DataFrame
     number = own.owners.index(owner)
     dominance = _curve("dominance", own.owned[:, number], own.ends, config)
     if owner == "joint":  # takes no test
-        acceptance: dict[str, Any] = {name.replace("dominance", "acceptance"): np.nan for name in dominance}
+        acceptance = {name.replace("dominance", "acceptance"): np.full(len(own.ends), np.nan) for name in dominance}
     else:
         acceptance = _curve("acceptance", own.passed[:, number], own.ends, config)
     first = dict(zip(SOURCE_COLUMNS, [label, owner, own.ends, None, None], strict=True))
@@ -112,8 +141,8 @@ def _source(label: str, own: Curves, owner: str, config: Config) -> pd.DataFrame
 def _agents(curves: dict[str, Curves], final_after: int) -> pd.DataFrame:
     rows = [
         {"agent": label}
-        | _columns("reward", mean_over_runs(own.reward()))
-        | _columns("final_reward", mean_over_runs(own.reward(final_after)))
+        | with_interval_columns("reward", own.reward())
+        | with_interval_columns("final_reward", own.reward(final_after))
         for label, own in curves.items()
     ]
     return pd.DataFrame(rows)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from percept_models.localization import measures
-from percept_models.localization.measures import Estimate
+from percept_models.localization.measures import Step
 
 COUNTS = ("points", "passed", "owned")
 
@@ -35,7 +35,7 @@ class Curves:
     def dominance(self, owner: str, after: float = 0, until: float = np.inf) -> NDArray[np.float64]:
         return self._rate(self.owned[:, self.owners.index(owner)], after, until)
 
-    def crossover(self, smoothing: int, seed: int = 0) -> Estimate:
+    def crossover(self, smoothing: int, seed: int = 0) -> Step:
         return measures.crossover(self.owned, self.ends, self.bins_in(smoothing), seed)
 
     def bins_in(self, steps: int) -> int:
