@@ -7,6 +7,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from io import BytesIO
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -32,7 +33,7 @@ def read_json(content: bytes, name: str, request: Request) -> Iterator[Source]:
         else:
             lines = (json.loads(line) for line in text.split("\n") if line.strip())
             tree = [record for line in lines for record in (line if isinstance(line, list) else [line])]
-        yield _table(name, dict(_leaves(tree, "", name)), request)
+        yield _table(name, _flattened(tree, name), request)
     except InputError:
         raise
     except (ValueError, RecursionError) as error:
@@ -47,7 +48,7 @@ def read_matlab(content: bytes, name: str, request: Request) -> Iterator[Source]
         for variable, shape, _ in whosmat(BytesIO(content)):
             limits.check(f"values in {quoted(variable)} of {name}", math.prod(shape), limits.VALUES)
         variables = loadmat(BytesIO(content), simplify_cells=True)
-        leaves = dict(_leaves({key: value for key, value in variables.items() if key[:2] != "__"}, "", name))
+        leaves = _flattened({key: value for key, value in variables.items() if key[:2] != "__"}, name)
     except InputError:
         raise
     except Exception as error:  # SciPy raises errors of many kinds at a damaged file, and at one of version 7.3.
@@ -75,6 +76,12 @@ def _unpacked_size(content: bytes, name: str) -> int:
         at += 8 + length
     limits.check(f"bytes in {name} once unpacked", size, limits.NESTED_BYTES, _REMEDY)
     return size
+
+
+def _flattened(tree: object, name: str) -> dict[str, np.ndarray]:
+    leaves = list(islice(_leaves(tree, "", name), limits.COLUMNS + 1))
+    limits.check(f"columns in {name}", len(leaves), limits.COLUMNS, _REMEDY)
+    return dict(leaves)
 
 
 def _leaves(tree: object, path: str, name: str) -> Iterator[tuple[str, np.ndarray]]:
