@@ -72,3 +72,20 @@ def test_bad_data_stop_both_commands_alike(cli, command):
 def test_without_data_it_shows_the_synthetic_study_and_imports_no_jax():
     code = "import sys, percept; print(percept.inspect().summary['synthetic'], 'jax' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["True", "False"]
+
+
+def test_it_takes_the_config_of_any_command_and_refuses_a_key_of_none():
+    frame = trials()
+    assert len(percept.inspect({"models": ["line"], "lapse": 0.02}, data=frame).trials) == len(frame)
+    assert len(percept.inspect("crossval", data=frame).trials) == len(frame)
+    with pytest.raises(percept.InputError, match="keep"):
+        percept.inspect(data=frame, keep="stimulus > 15")
+
+
+def test_listeners_reports(cli):
+    phases = [(listener, 3, 1, ["one", "two"][at % 2], 4 * at, 4) for listener in ("a", "b") for at in range(10)]
+    columns = ["listener", "semitones", "trial", "percept", "onset_s", "duration_s"]
+    pd.DataFrame(phases, columns=columns).to_csv("phases.csv", index=False)
+    arguments = ["inspect", "stream-phases", "--data", "phases.csv", "--set", "data.trial_s=40"]
+    assert "20 phases" in cli(*arguments).stdout
+    assert json.loads(cli(*arguments, "--json").stdout)["name"] == "phases.csv"

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import mode
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from percept.data import limits
@@ -131,26 +131,32 @@ def _has_row_names(body: pd.DataFrame, separator: str, head: str, names: Sequenc
 
 def _refuse_open_quote(name: str, body: pd.DataFrame, names: Sequence[str], separator: str, request: Request) -> None:
     """A cell of several lines is in order, unless its lines are rows of the table."""
-    spans_lines = np.any([body[column].str.contains("[\r\n]") for column in body], axis=0)
-    wanted = [at for at, column in enumerate(names) if request.matches([column])] if spans_lines.any() else []
-    numbers = request.number_positions(names)
+    columns = pa.Table.from_pandas(body, preserve_index=False).columns
+    joined = pc.binary_join_element_wise(
+        *columns, pa.scalar(separator, columns[0].type), null_replacement="", null_handling="replace"
+    )
+    rows = joined.to_pandas().set_axis(body.index)
+    wanted, numbers = (
+        [at for at, column in enumerate(names) if request.matches([column])],
+        request.number_positions(names),
+    )
     labels = {at: set(body.iloc[:, at].str.strip().unique()) for at in wanted if at not in numbers}
 
-    def is_row(fields: list[str]) -> bool:
-        has_numbers = len(fields) >= max(wanted, default=0) + 1 and all(looks_numeric(fields[at]) for at in numbers)
-        return has_numbers and all(fields[at].strip() in known for at, known in labels.items())
+    def is_row(line: str) -> bool:
+        fields = line.split(separator)
+        has_numbers = numbers and len(fields) > max(wanted) and all(looks_numeric(fields[at]) for at in numbers)
+        return bool(has_numbers and all(fields[at].strip() in known for at, known in labels.items()))
 
-    for number, *cells in body[spans_lines].fillna("").itertuples():
-        lines = [line.split(separator) for line in separator.join(cells).splitlines()]
-        if numbers and sum(map(is_row, lines)) >= 2:
-            raise InputError(
-                f'{name}, row {number} opens a quote (") that swallows the rows after it. Close or remove it.'
-            )
+    for number, row in rows[rows.str.contains("[\r\n]")].items():
+        if sum(map(is_row, row.splitlines())) >= 2:
+            raise InputError(f'{name}, row {number} opens a quote (") that swallows later rows. Close or remove it.')
 
 
 def _check_widths(name: str, body: pd.DataFrame, names: Sequence[str], separator: str, request: Request) -> None:
     """Stop at a row whose fields may have shifted."""
     named = max(position for position, column in enumerate(names, 1) if column)
+    if named == len(body.columns) and not body.iloc[:, -1].hasnans:
+        return
     beyond = body.iloc[:, named:].fillna("").apply(lambda column: column.str.strip())
     too_long = (beyond.iloc[:, len(names) - named :] != "").any(axis=1)
     short = []

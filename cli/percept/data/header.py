@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from statistics import mode
 
 import pandas as pd
@@ -26,6 +27,7 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", re.sub("[\ufeff\u200b]", "", text).replace("\xa0", " ")).strip()
 
 
+@lru_cache(maxsize=10_000)
 def folded(name: str) -> str:
     """The form in which column names are compared. NumPy starts a header with `#`."""
     return " ".join(tidy(name).removeprefix("#").casefold().split())
@@ -35,8 +37,8 @@ def looks_numeric(text: str) -> bool:
     return bool(re.fullmatch(r"\[?[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?\]?", text.strip()))
 
 
-def head_of(grid: pd.DataFrame) -> Rows:
-    return [list(map(spelled, row)) for row in grid.head(HEAD_ROWS).to_numpy(object)]
+def head_of(grid: pd.DataFrame, rows: int = HEAD_ROWS) -> Rows:
+    return [list(map(spelled, row)) for row in grid.head(rows).to_numpy(object)]
 
 
 @dataclass(frozen=True)
@@ -99,18 +101,17 @@ def source_from(name: str, names: Sequence[str], body: pd.DataFrame, first_row: 
 
 def find_header(name: str, grid: pd.DataFrame, request: Request) -> tuple[list[str], int]:
     """The names of the columns, and the number of rows before the data."""
-    rows = head_of(grid)
+    rows = head_of(grid, 1)
+    if not (rows and request.settings.header and 0 < request.matches(rows[0]) == len(request.wanted)):
+        rows = head_of(grid)
     filled = [sum(map(bool, map(str.strip, row))) for row in rows]
     if not any(filled):
         raise NoTable(f"{name} is empty.")
     if not request.settings.header:
         return _positions(name, rows, request)
-    at = next(
-        (at for at, row in enumerate(rows) if request.wanted and request.matches(row) == len(request.wanted)), None
-    )
-    if at is None:  # A title is narrower than the table, but so is a header that leaves R's row names unnamed.
-        narrowest = max(2, mode(filter(None, reversed(filled))) - 1)
-        at = max(range(len(rows)), key=lambda at: (request.matches(rows[at]), filled[at] >= narrowest, filled[at] > 0))
+    # A title is narrower than the table, but so is a header that leaves R's row names unnamed.
+    narrowest = max(2, mode(filter(None, reversed(filled))) - 1)
+    at = max(range(len(rows)), key=lambda at: (request.matches(rows[at]), filled[at] >= narrowest, filled[at] > 0))
     names = list(map(tidy, rows[at]))
     numbers = request.number_positions(names)
     for number, row in enumerate(rows[:at], 1):

@@ -40,9 +40,9 @@ class Joined:
             except NoTable as error:
                 unread[name] = error
         sizes = [len(source.cells) for source in self.sources]
-        for error in unread.values():
-            if not sizes or error.rows > max(np.median(sizes) / 5, 2) or request.settings.sheet[1:]:
-                raise InputError(str(error))
+        for fault in unread.values():
+            if not sizes or fault.rows > max(np.median(sizes) / 5, 2) or request.settings.sheet[1:]:
+                raise InputError(str(fault))
         if unread:
             request.notices.append(f"Skipped as empty, or as a sitting that ended before its trials: {listed(unread)}.")
         self.source = np.repeat(np.arange(len(sizes)), sizes)

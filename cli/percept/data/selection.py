@@ -1,12 +1,13 @@
 """Which rows are used, and why the others are not."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
-from percept.data.column import MISSING, Column
+from percept.data.column import MISSING, spelled
 from percept.data.header import folded
 from percept.data.joined import Joined
 from percept.data.rules import Rule, parse_rule
@@ -55,9 +56,9 @@ class Selection:
 
     def _test(self, name: str, rows: np.ndarray, pattern: str) -> np.ndarray:
         """Those of a few rows whose cell matches, without examining the whole column."""
-        found = rows.copy()
-        if (at := np.flatnonzero(rows)).size:
-            found[at] = Column(self.joined.cells[folded(name)].iloc[at]).matches(pattern)
+        found, matches = rows.copy(), re.compile(pattern, re.IGNORECASE).fullmatch
+        cells = self.joined.cells[folded(name)].array[np.flatnonzero(rows)]
+        found[rows] = [bool(matches(spelled(cell).strip())) for cell in cells.to_numpy(object)]
         return found
 
     def _drop_other_rows(self) -> None:

@@ -46,10 +46,6 @@ class Table:
         return rows.astype(dict.fromkeys(rows.select_dtypes("category"), str))
 
     @property
-    def coded(self) -> pd.DataFrame:
-        return self.rows
-
-    @property
     def source(self) -> np.ndarray:
         """For each of `rows`, a number for the file or sheet that it came from."""
         return self.joined.source[self._used]

@@ -120,7 +120,7 @@ def test_a_faulty_subjects_file_is_named(text, cause):
 def test_an_unlisted_subject_is_not_dropped_in_silence():
     people = with_people(PEOPLE.replace("2,young,\n", ""))
     assert "Missing from" in refusal(FRAME, keep="age > 18", **people)
-    assert "No trial is left of subject '2'." in read(FRAME, keep="subject != 2", **people).cautions
+    assert "No trial is left of 1 subject: '2'." in read(FRAME, keep="subject != 2", **people).cautions
 
 
 def test_a_covariate_has_one_value_per_subject():
@@ -133,7 +133,7 @@ def test_cells_too_small_to_compare_are_named_and_left_out():
     study = read(pd.concat([frame[:4], narrow, frame[120:180].sort_values("stimulus")[::6], frame[180:]]))
     assert list(study.cells.comparable) == [False, False, True, True, True, True]
     assert study.by_subject(study.cells.regression_index).isna().sum(axis=1).to_dict() == {"007": 2, "NA": 0, "Zoë": 0}
-    assert "subject '007' in condition 'touch' (4 trials)" in study.describe().cautions[0].replace("Vis/Mix", "touch")
+    assert "subject '007' in condition 'Vis/Mix' (4 trials)" in study.describe().cautions[0]
     assert "this applied to 2 cells" in data_methods(study.describe())
 
 

@@ -106,7 +106,7 @@ def test_the_starter_config_offers_no_text_as_the_stimulus():
 
 def test_a_subject_who_loses_every_trial_is_named():
     frame = FRAME.assign(response=FRAME.response.mask(FRAME.subject == "NA"))
-    assert "No trial is left of subject 'NA'." in read(frame).cautions
+    assert "No trial is left of 1 subject: 'NA'." in read(frame).cautions
 
 
 def test_streaks_of_yes_and_no_are_not_copies():

@@ -17,6 +17,7 @@ from percept.paradigms.magnitude.guards import Screening
 from percept.paradigms.magnitude.settings import TrialSettings
 from percept.paradigms.magnitude.study import Study, study_from_trials
 from percept.paradigms.magnitude.summary import Provenance
+from percept.report.content import counted
 
 
 def read_study(settings: TrialSettings) -> Study:
@@ -38,7 +39,7 @@ def read_study(settings: TrialSettings) -> Study:
     left = Screening(seen[seen.used], table.joined, settings)
     cautions += left.notices
     if lost := sorted(set(seen.subject.dropna().unique()).difference(left.trials.subject.unique()), key=natural_order):
-        cautions.append(f"No trial is left of subject {listed(lost, 50)}.")
+        cautions.append(f"No trial is left of {counted(len(lost), 'subject')}: {listed(lost, 50)}.")
 
     shown = _shown(seen, left, settings)
     if settings.order:

@@ -71,8 +71,9 @@ class Study:
     def describe(self) -> DataSummary:
         cells, stimulus = self.cells, self.trials.stimulus
         known = {each.name: getattr(self.provenance, each.name) for each in fields(Provenance)}
+        known["cautions"] = self.cautions
         return DataSummary(
-            **known | {"cautions": self.cautions},
+            **known,
             trials=len(stimulus),
             subjects=cells.subject.nunique(),
             conditions=cells.condition.nunique(),
