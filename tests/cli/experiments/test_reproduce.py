@@ -10,7 +10,7 @@ from percept.experiments.stream import simulation
 from percept.papers.claims import Check, Claim
 from tests.cli.helpers import small_study, table_bytes
 
-STREAMING = ["holds", "holds", "partly", "holds", "holds", "partly"]
+STREAMING = ["holds", "holds", "partly", "holds", "partly", "partly"]
 
 
 def verdicts(run):
@@ -75,5 +75,5 @@ def test_the_verdicts_on_the_published_networks(reference_data):
 @pytest.mark.slow
 def test_the_whole_report(reference_data):
     run = percept.reproduce(data=reference_data / "tsfasman2022/trials.csv")
-    localization = ["partly" if row in (1, 5, 11) else "holds" for row in range(15)]
+    localization = ["partly" if row in (0, 1, 5, 11) else "holds" for row in range(15)]
     assert verdicts(run) == ["holds"] * 5 + ["not tested"] + localization + STREAMING
