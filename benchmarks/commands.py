@@ -1,6 +1,6 @@
 """Every command, cold and warm, through the command line and the Python API, with the time split by phase.
 
-python -m benchmarks.commands [default] [tiny] [sizes] [cores]
+python -m benchmarks.commands [default] [tiny] [sizes] [sweep] [cores]
 """
 
 import json
@@ -25,7 +25,7 @@ ANALYSES = ("sweep-h", "dynamics", "recover")
 def default_commands():
     training = experiment("train").out
     analyses = {name: [name, "--run", training] for name in ANALYSES}
-    return {"train": ["train"], **analyses, **{name: [name] for name in ("crossval", "localize", "stream")}}
+    return {"train": ["train"], **analyses, **{name: [name] for name in ("fit", "crossval", "localize", "stream")}}
 
 
 def default():
@@ -77,6 +77,16 @@ def sizes():
         report(f"stream, windows of {tones}", "stream", "stream-map", *settings(f"map.soa={200 / tones}"))
 
 
+def sweep():
+    data = synthetic_study(200, 50_000)
+    for _ in range(3):  # The first round fills the cache.
+        training = experiment("train", "--data", data)
+        swept = experiment("sweep-h", "--run", training.out)
+        print(
+            f"50,000 trials: train {training.wall:.1f} s, sweep-h {swept.wall:.1f} s, {swept.wall / training.wall:.2f}"
+        )
+
+
 def cores():
     long = {"localize-noise": ["localize", "localize-noise"]}
     for name, words in (default_commands() | long).items():
@@ -88,4 +98,4 @@ def cores():
 
 
 if __name__ == "__main__":
-    run_sections(default, tiny, sizes, cores)
+    run_sections(default, tiny, sizes, sweep, cores)

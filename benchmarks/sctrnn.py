@@ -28,15 +28,15 @@ def time_kernels(run):
     import jax
     import numpy as np
 
-    from percept.networks.fitting import scaled_trials
-    from percept.runner.stored import load_run
+    from percept.networks.placement import trial_arrays
+    from percept.networks.run import TrainingRun
     from percept_models.sctrnn.network import STEPS, initial_network
     from percept_models.sctrnn.training import PAPER, Training
     from tests.plain import sctrnn as plain
 
     jax.config.update("jax_cpu_enable_async_dispatch", False)
-    stored = load_run(str(run), "train")
-    trials, cells = scaled_trials(stored.study.trials, stored.ensemble.scale), len(stored.study.cells)
+    stored = TrainingRun.load(str(run), "train")
+    trials, cells = stored.ensemble.placement.placed(trial_arrays(stored.study.trials)), len(stored.study.cells)
     training = Training(trials, cells, 0, ((0,),), PAPER._replace(steps=EPOCHS))
     network, on_device = initial_network(0, training.units, cells), jax.device_put(trials)
     square, product = jax.device_put(np.ones((SQUARE, SQUARE), np.float32)), jax.jit(lambda each: each @ each)

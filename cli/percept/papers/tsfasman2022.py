@@ -1,7 +1,7 @@
 """The claims of Tsfasman et al. (2022), judged on a training run and the analyses of it."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from percept.networks.summary import POOR_R, POOR_RMSE, TrainingSummary
 from percept.papers.claims import Check, Claim
+from percept.papers.judging import Row, judged
 from percept.papers.tsfasman2022_tests import CONDITIONS, indices, paper_tests
 from percept.report.content import counted, number, span, with_interval
 from percept.runner.stored import Run
@@ -142,37 +143,41 @@ def _states(dynamics: Run) -> Iterator[Check]:
         )
 
 
-CLAIMS: list[tuple[str, str, tuple[str, str], Callable[[Run], Iterator[Check]]]] = [
-    (
+ROWS = [
+    Row(
         "People's central tendency is strongest alone and weakest with the social robot",
-        "individual > mechanical > social",
-        ("train", "regression_index"),
         _order,
+        ["train"],
+        "regression_index",
+        "individual > mechanical > social",
     ),
-    ("The trained networks reproduce each subject's regression index", "", ("train", "agreement"), _fit),
-    (
+    Row("The trained networks reproduce each subject's regression index", _fit, ["train"], "agreement"),
+    Row(
         "They reproduce the differences between conditions",
-        "a small, significant misfit in individual - mechanical",
-        ("train", "regression_index"),
         _differences,
+        ["train"],
+        "regression_index",
+        "a small, significant misfit in individual - mechanical",
     ),
-    (
+    Row(
         "A stronger prior, or a weaker sensor, raises the index; only their ratio matters",
-        "",
-        ("sweep-h", "sweeps"),
         _precision,
+        ["sweep-h"],
+        "sweeps",
     ),
-    (
+    Row(
         "One H takes the social regression index to that of mechanical (0.4) and individual (0.1)",
-        "H_prior 0.4 and 0.1, for the group means",
-        ("sweep-h", "sweeps"),
         _one_h,
+        ["sweep-h"],
+        "sweeps",
+        "H_prior 0.4 and 0.1, for the group means",
     ),
-    (
+    Row(
         "States differ most in the individual condition at step 0, and in the social one at step 21",
-        "individual against social, p < 0.05 at both steps",
-        ("dynamics", "distances"),
         _states,
+        ["dynamics"],
+        "distances",
+        "individual against social, p < 0.05 at both steps",
     ),
 ]
 
@@ -202,10 +207,4 @@ def own_tests(parts: Mapping[str, Run]) -> pd.DataFrame:
 
 
 def claims(parts: Mapping[str, Run]) -> list[Claim]:
-    judged = []
-    for text, published, (part, figure), checks in CLAIMS:
-        claim = Claim(text, published, untested=_obstacle(parts, part))
-        judged.append(
-            claim if claim.untested else replace(claim, checks=list(checks(parts[part])), figure=(part, figure))
-        )
-    return judged
+    return judged(ROWS, parts, partial(_obstacle, parts))

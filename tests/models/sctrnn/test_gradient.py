@@ -6,7 +6,16 @@ from hypothesis import strategies as st
 
 from percept_models.compiler import network_kernel
 from percept_models.sctrnn.gradient import add_gradient, prior_gradient
-from percept_models.sctrnn.network import STEPS, Constants, Network, forward, negative_log_likelihood, stack, targets, unstack
+from percept_models.sctrnn.network import (
+    STEPS,
+    Constants,
+    Network,
+    forward,
+    negative_log_likelihood,
+    stack,
+    targets,
+    unstack,
+)
 from tests.plain import sctrnn as plain
 
 compiled = network_kernel(add_gradient)
