@@ -18,7 +18,7 @@ long = Gait("long", lambda step: 2 * step)
 
 @pytest.fixture
 def mine(walk, monkeypatch):
-    monkeypatch.setenv("PERCEPT_CACHE_DIR", "cache")
+    monkeypatch.setattr("percept.runner.own_models.cache_folder", lambda: Path("cache"))
     Path("mine.py").write_text(SOURCE, encoding="utf-8")
     return Path("mine.py")
 
@@ -88,7 +88,7 @@ def test_resuming_finds_the_file_and_checks_its_hash(walk, mine, break_at, cli):
 
 def test_resuming_somebody_elses_run_asks_before_running_its_file(walk, mine, break_at, cli, monkeypatch):
     cut_short(walk, break_at, model_files=mine)
-    monkeypatch.setenv("PERCEPT_CACHE_DIR", "another-user")
+    monkeypatch.setattr("percept.runner.own_models.cache_folder", lambda: Path("another-user"))
     assert "give it with --model" in cli("runs", "resume", "cut").stderr
     assert not Path("ran").exists()
     assert cli("runs", "resume", "cut", "--model", mine.rename("moved.py")).exit_code == 0

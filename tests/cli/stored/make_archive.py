@@ -91,7 +91,7 @@ def disown(run, folder):
 
 
 def anonymous(member):
-    return member.replace(uid=0, gid=0, uname="", gname="", mtime=0)
+    return member.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False)
 
 
 def main():
