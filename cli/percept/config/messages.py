@@ -79,9 +79,10 @@ def _key_as_typed(problem: ErrorDetails, values: Any) -> Key:
 
 
 def _place_of(key: Key, places: Mapping[Key, str]) -> str | None:
-    around = (places.get(key[:length]) for length in range(len(key), 0, -1))
-    within = (place for other, place in places.items() if key and other[: len(key)] == key)
-    return next(filter(None, [places.get(key), *within, *around]), None)
+    within = (other for other in places if key and other[: len(key)] == key)
+    around = (key[:length] for length in range(len(key), 0, -1))
+    # A keyword in Python has an empty place, which must not give way to that of the section around it.
+    return next((places[each] for each in [key, *within, *around] if each in places), None)
 
 
 def _sentence(problem: ErrorDetails, key: Key, schema: type[BaseModel]) -> str:

@@ -38,8 +38,8 @@ class Options:
     painter: Painter | None = None
 
     def __post_init__(self) -> None:
-        if self.jobs is not None and not 1 <= self.jobs <= limits.JOBS:
-            raise InputError(f"--jobs should be from 1 to {limits.JOBS} (got {self.jobs}).")
+        if self.jobs is not None and self.jobs not in range(1, limits.JOBS + 1):
+            raise InputError(f"--jobs should be from 1 to {limits.JOBS} (got {self.jobs!r}).")
 
     def tell(self, *lines: str) -> None:
         for line in () if self.quiet else lines:

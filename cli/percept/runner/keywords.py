@@ -44,14 +44,24 @@ def write_frame(frame: pd.DataFrame, path: Path) -> None:
     table = (frame.reset_index(levels) if levels else frame).rename(columns=str).infer_objects()
     if table.columns.has_duplicates:
         raise InputError(f"The data frame has two columns named {table.columns[table.columns.duplicated()][0]}.")
-    as_text = [
-        name
-        for name, kind in table.dtypes.items()
-        if (kind.categories.dtype if kind == "category" else kind).kind in "Oc"
-    ]
-    table = table.astype(dict.fromkeys(as_text, "str"))
+    table = table.assign(**{name: _storable(column) for name, column in table.items()})
     table.attrs = {}
     table.to_parquet(path, index=False)
+
+
+def _storable(column: pd.Series) -> pd.Series:
+    """Numbers, text and times stay as they are. Anything else, and a column of mixed types, becomes text."""
+    import pandas as pd
+
+    if isinstance(column.dtype, pd.CategoricalDtype | pd.SparseDtype):
+        column = column.astype(object).infer_objects()
+    if isinstance(column.dtype, pd.StringDtype) or (column.dtype.kind in "biufmM" and column.dtype.itemsize <= 8):
+        return column
+    return column.astype(object).map(_as_text, na_action="ignore").astype("str")
+
+
+def _as_text(value: object) -> str:
+    return (value if isinstance(value, bytes) else str(value).encode(errors="replace")).decode(errors="replace")
 
 
 class _Converter:
@@ -92,4 +102,8 @@ def python_request(config: ConfigSource, settings: Mapping[str, Any]) -> Iterato
         source = _with_data_section(converter.converted(config)) if isinstance(config, Mapping) else config
         overrides = keyword_entries(_with_data_section(converter.converted(given)))
         models = GivenModels(model_files, list(converter.models.values()))
-        yield Request(source, overrides, models, list(converter.frames.values()))
+        try:
+            yield Request(source, overrides, models, list(converter.frames.values()))
+        except InputError as error:  # The temporary folder would mean nothing to the caller.
+            error.args = (str(error).replace(f"{converter.folder}{os.sep}", ""),)
+            raise

@@ -52,6 +52,17 @@ def test_a_frames_named_index_mixed_cells_and_numbered_columns_are_kept(walk):
     assert kept.to_dict("list") == {"trial": [0, 1, 2], "1": ["1.5", "timeout", ""], "group": ["1", "b", "1"]}
 
 
+def test_no_kind_of_column_keeps_a_frame_out(walk):
+    columns = {"bytes": [b"a", b"\xff"], "lists": [[1], {}], "sparse": pd.arrays.SparseArray([0.0, 1.5]), "huge": 2**80}
+    kept = pd.read_parquet(walk(data=FRAME.assign(**columns, bins=pd.cut([1, 2], [0, 1, 2]))).config.data.path)
+    assert (kept["bytes"][0], kept["sparse"][1], kept["bins"][0]) == ("a", 1.5, "(0, 1]")
+
+
+def test_a_wrong_keyword_is_not_blamed_on_the_preset():
+    with pytest.raises(InputError, match=r"^unknown key `data\.subject`"):
+        percept.train(data={"subject": "who"})
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -60,6 +71,7 @@ def test_a_frames_named_index_mixed_cells_and_numbered_columns_are_kept(walk):
         ({"data": FRAME.set_axis(["a", "a"], axis=1)}, "two columns named a"),
         ({"data": FRAME.groupby("who").agg(["min", "max"])}, "several levels"),
         ({"data": FRAME, "drift": 101}, "that fast"),
+        ({"jobs": "2"}, "should be from 1"),
     ],
 )
 def test_a_bad_call_is_refused_and_writes_nothing(walk, arguments, cause):
