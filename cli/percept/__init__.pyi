@@ -102,6 +102,7 @@ def localize(config: ConfigSource = None, *,
     power_set: bool = ...,
     rivals: Literal["ucb1", "upper"] = ...,
     rho: float = ...,
+    probe: Mapping[str, object] = ...,
     smoothing: int = ...,
     bins: int = ...,
     shares: Sequence[float] | float = ...,
@@ -165,7 +166,7 @@ def stream(config: ConfigSource = None, *,
     quiet: bool = ...,
     dry_run: Literal[False] = False,
 ) -> Run:
-    """Simulate ABA streaming, or fit its buildup to listeners.
+    """Simulate ABA streaming, or fit models of it to listeners.
 
     `config` is a YAML file, a preset's name or a mapping, and the keywords override its settings.
     A section is a mapping, as in `data={"path": frame, "keep": "block > 1"}`; `grid={"seed": [1, 2]}` varies any key.

@@ -1,22 +1,18 @@
 """A Python call's arguments as a request. Data frames become files, and model objects become names."""
 
-from __future__ import annotations
-
 import os
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from percept.config.draft import ConfigSource, keyword_entries
 from percept.errors import InputError
 from percept.runner.own_models import GivenModels
 from percept.runner.planning import Request
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 PathLike = str | os.PathLike[str]
 
@@ -44,15 +40,12 @@ def write_frame(frame: pd.DataFrame, path: Path) -> None:
     table = (frame.reset_index(levels) if levels else frame).rename(columns=str).infer_objects()
     if table.columns.has_duplicates:
         raise InputError(f"The data frame has two columns named {table.columns[table.columns.duplicated()][0]}.")
-    table = table.assign(**{name: _storable(column) for name, column in table.items()})
-    table.attrs = {}
-    table.to_parquet(path, index=False)
+    columns = {name: _storable(column) for name, column in table.reset_index(drop=True).items()}
+    pd.DataFrame(columns).to_parquet(path, index=False)
 
 
 def _storable(column: pd.Series) -> pd.Series:
     """Numbers, text and times stay as they are. Anything else, and a column of mixed types, becomes text."""
-    import pandas as pd
-
     if isinstance(column.dtype, pd.CategoricalDtype | pd.SparseDtype):
         column = column.astype(object).infer_objects()
     if isinstance(column.dtype, pd.StringDtype) or (column.dtype.kind in "biufmM" and column.dtype.itemsize <= 8):
@@ -61,7 +54,7 @@ def _storable(column: pd.Series) -> pd.Series:
 
 
 def _as_text(value: object) -> str:
-    return (value if isinstance(value, bytes) else str(value).encode(errors="replace")).decode(errors="replace")
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 class _Converter:
@@ -71,8 +64,7 @@ class _Converter:
         self.models: dict[int, object] = {}
 
     def converted(self, value: object, key: str = "") -> Any:
-        pandas = sys.modules.get("pandas")  # Whoever has a data frame has imported it.
-        if pandas and isinstance(value, pandas.DataFrame):
+        if isinstance(value, pd.DataFrame):
             if id(value) not in self.frames:
                 number = f"-{len(self.frames) + 1}" if self.frames else ""
                 self.frames[id(value)] = self.folder / f"data-frame{number}.parquet"

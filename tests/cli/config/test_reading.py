@@ -1,4 +1,5 @@
 import math
+import re
 from pathlib import Path
 
 import pytest
@@ -167,6 +168,7 @@ def test_presets_are_valid_and_the_first_spells_out_the_defaults(name):
     assert Draft.read(schema, name, None).validate() == schema()
     for preset, text in presets(name).items():
         assert text.startswith("#")
+        left_to_the_user = [f"data.{key}=120" for key in re.findall(r"(\w+): null +# required", text)]
         Draft.read(schema, name, preset).update(
-            overrides(["data={path: a, soa_ms: 120}"] * (preset == "stream-fit"))
+            overrides(left_to_the_user, data="a" if left_to_the_user else None)
         ).validate()
