@@ -63,10 +63,8 @@ class Column:
             def in_file(flags: np.ndarray) -> np.ndarray:
                 return (np.bincount(file, flags[self.codes]) > 0)[file[rows]]
 
-            shows_point, shows_comma = (
-                in_file(np.isnan(comma) > np.isnan(point)),
-                in_file(np.isnan(point) > np.isnan(comma)),
-            )
+            shows_point = in_file(np.isnan(comma) & ~np.isnan(point))
+            shows_comma = in_file(np.isnan(point) & ~np.isnan(comma))
             unsettled = ~shows_point & ~shows_comma
             has_comma = text.str.contains(",").to_numpy()[self.codes[rows]]
             # 1.250 is what it seems, unless it stands beside numbers such as 800.

@@ -46,11 +46,8 @@ class Subjects:
             )
         keys = self._keys(joined, subject)
         rows = np.append(listing.index, -1)[pd.Index(listing).get_indexer(keys)]
-        self.unlisted, self._subject, self._key = (
-            (rows < 0) & keys.notna().to_numpy(),
-            joined.column(subject[0]),
-            theirs,
-        )
+        self.unlisted = (rows < 0) & keys.notna().to_numpy()
+        self._subject, self._key = joined.column(subject[0]), theirs[0]
         for name in dict.fromkeys(map(folded, names)):
             if name not in joined.cells:
                 joined.cells[name] = self.table.cells[name].astype(object).reindex(rows).to_numpy()
@@ -74,6 +71,6 @@ class Subjects:
         if (missing := rows & self.unlisted).any():
             labels = self._subject.spellings[pd.unique(self._subject.codes[missing])]
             raise InputError(
-                f"Missing from {self.name}, in its column {quoted(self._key[0])}: subject {listed(labels)}. "
+                f"Missing from {self.name}, in its column {quoted(self._key)}: subject {listed(labels)}. "
                 "Give each subject a row there, or leave them out with data.keep."
             )

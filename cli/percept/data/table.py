@@ -77,7 +77,8 @@ def read_table(
     # A file need not have the columns that come from its name, its sheet or the subjects' file.
     given = [*map(folded, re.findall(r"\{(\w+)\}", settings.file_name or "")), *(["sheet"] if settings.sheet else [])]
     try:
-        people, aside = Subjects(subjects, settings) if subjects else None, ""
+        people = Subjects(subjects, settings) if subjects else None
+        aside = ""
         if people:
             given += set(people.table.cells).difference(map(folded, [*lists["subject"], *numbers.values()]))
             aside = f" Those of {people.name} are {listed(people.table.cells, 60)}."

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from io import BytesIO
@@ -50,7 +51,7 @@ def read_workbook(content: bytes, name: str, request: Request) -> Iterator[Sourc
                 f"{name} has no sheet {listed(unknown)}. Set data.sheet to one of {listed(book.sheet_names, 30)}."
             )
         sheets = [_open_sheet(book, title) for title in request.settings.sheet or book.sheet_names]
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError) as error:
         raise InputError(
             f"{name} cannot be read as a workbook ({error}). If it is text, give it the extension .csv."
         ) from None

@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
 from scipy.io import savemat
 
@@ -145,8 +147,9 @@ def test_merged_labels_apply_to_all_their_rows():
 
 
 def test_unused_parquet_columns_of_any_type_do_no_harm():
-    odd = {"raw": b"\xff\xfe", "id": [uuid.UUID(int=row) for row in FRAME.index], "trace": [[1, 2]] * len(FRAME)}
-    pd.concat([FRAME.assign(**odd), FRAME.assign(**odd)]).to_parquet("trials.parquet")
+    table = pa.Table.from_pandas(FRAME.assign(raw=b"\xff\xfe", trace=[[1, 2]] * len(FRAME)))
+    table = table.append_column("id", pa.array([uuid.UUID(int=row).bytes for row in FRAME.index], pa.uuid()))
+    pyarrow.parquet.write_table(pa.concat_tables([table, table]), "trials.parquet")
     assert_reads_as(read(None, "trials.parquet", duplicates="drop"), FRAME)
 
 

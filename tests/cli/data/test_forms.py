@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from percept.errors import InputError
 from tests.cli.data.samples import assert_reads_as, read, refusal, trials
 
 FRAME = trials()
@@ -235,3 +236,16 @@ def test_a_file_that_ends_within_a_row_gives_no_part_of_a_number(ending):
     study = read(lines(*NUMBERED) + ending)
     assert_reads_as(study, FRAME)
     assert "row 122 was left out" in study.cautions[0]
+
+
+@given(edits=st.lists(st.tuples(st.integers(0, 700), st.sampled_from('",; \t\n\r#-0x')), max_size=5))
+def test_a_damaged_file_is_read_or_explained(tmp_path_factory, edits):
+    text = lines(HEADER, *ROWS[:30])
+    for at, character in edits:
+        text = text[:at] + character + text[at + 1 :]
+    try:
+        study = read(text, tmp_path_factory.mktemp("damaged") / "trials.csv")
+    except InputError as error:
+        assert "trials.csv" in str(error) or "data." in str(error)
+    else:
+        assert study.cells.regression_index.notna().all()
