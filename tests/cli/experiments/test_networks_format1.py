@@ -23,7 +23,7 @@ def test_they_give_the_h_and_the_reproductions_that_they_gave():
     training = percept.load_run("train")
     trials = training.table("trials")
     predicted = training.predict(trials.stimulus, trials.subject, trials.condition)
-    assert predicted.reproduction.to_numpy() == pytest.approx(trials.model.to_numpy(), abs=0.01)
+    assert (predicted.reproduction - trials.model).abs().mean() < 0.02  # The posterior noise is drawn anew.
 
 
 def test_a_repeat_keeps_their_scale_and_readout():

@@ -51,7 +51,7 @@ def test_one_subject_gives_no_interval_and_says_so():
 def test_one_condition_gives_no_match_and_says_so():
     run = percept.sweep_h(run=trained(small_study().query("condition == 'pair'"), steps=20), **SWEEP)
     assert run.table("matches").empty
-    assert "one condition, so there is no match" in run.summary["finding"]
+    assert "one condition can be compared, so there is no match" in run.summary["finding"]
 
 
 def test_a_difference_beyond_the_sweep_has_no_match_and_a_poor_fit_is_unreliable():
@@ -137,6 +137,17 @@ def test_groups_are_matched_within_each_condition():
     ]
     assert (groups.h > 1).all()
     assert groups.p.tolist() == pytest.approx(run.table("tests").query("kind == 'group'").p.tolist())
+    assert "two groups of 4 subjects" in percept.recover(run=run, studies=5).finding
+
+
+def test_with_a_range_per_person_the_match_is_that_of_one_range():
+    rows = small_study()
+    own = rows.subject.map({"007": 1, "8": 2.5, "9": 6, "NA": 15})
+    runs = trained(rows), trained(rows.assign(stimulus=own * rows.stimulus, response=own * rows.response))
+    assert [len(run.summary["ranges"]) for run in runs] == [1, 4]
+    one, several = (percept.sweep_h(run=run, **SWEEP).table("matches").iloc[0] for run in runs)
+    assert (several.n, several.h) == (4, pytest.approx(one.h, rel=0.05))
+    assert percept.dynamics(run=runs[1]).table("tests").set_index("step").p[21] > 0.05
 
 
 def test_a_wrong_run_or_reference_is_refused(cli):

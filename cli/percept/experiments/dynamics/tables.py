@@ -82,7 +82,11 @@ def _verdict(tests: pd.DataFrame, conditions: int) -> str:
     if tests.p.isna().all():
         if len(tests):
             return "there are too few subjects to compare the hidden states of conditions"
-        cause = "there is only one condition" if conditions == 1 else "no two conditions share their range of stimuli"
+        cause = (
+            "there is only one condition to compare"
+            if conditions == 1
+            else "no two conditions share their range of stimuli"
+        )
         return f"{cause}, so hidden states are described but not compared"
     clear = [
         f"{row.first} - {row.second} at step {row.step} is {with_interval(row.effect, row.low, row.high)}"

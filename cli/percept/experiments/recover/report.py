@@ -38,7 +38,7 @@ def _power_table(summary: RecoverySummary, studies: int) -> Table:
     return Table("Recovery of H_prior", header, rows, note)
 
 
-def _methods(config: Config, reference: str, is_format1: bool) -> str:
+def _methods(config: Config, summary: RecoverySummary, is_format1: bool) -> str:
     subjects = "subjects drawn with replacement from" if config.subjects or not config.paired else "the subjects of"
     trials = "trials drawn with replacement from their own" if config.trials else "their own trials"
     first, second = ("once", "once") if config.paired else ("one group", "another")
@@ -46,12 +46,14 @@ def _methods(config: Config, reference: str, is_format1: bool) -> str:
     interval = "came from a bootstrap" if is_format1 else f"held every H that {test} did not reject"
     sentences = [
         f"For each true H and size we simulated {config.studies:,} studies (seed {config.seed}), with {subjects} the "
-        f"{reference} condition and {trials}, {first} at H_prior = 1 and {second} at the true H. A response was the "
-        "networks' mean reproduction plus Gaussian noise with the cell's observed SD around its least-squares line. "
-        "H was estimated without retraining, as the value at which the networks' mean rise in regression index equals "
-        f"the simulated one, interpolated in log H down to {config.swept[-1]:g}. Its 95% interval {interval}; an end "
-        "beyond the sweep was left open. The typical interval is the median of each end."
+        f"{summary.reference} condition and {trials}, {first} at H_prior = 1 and {second} at the true H. "
+        "A response was the networks' mean reproduction plus Gaussian noise with the cell's observed SD around its "
+        "least-squares line. H was estimated without retraining, as the value at which the networks' mean rise in "
+        f"regression index equals the simulated one, interpolated in log H down to {config.swept[-1]:g}. Its 95% "
+        f"interval {interval}; an end beyond the sweep was left open. The typical interval is the median of each end."
     ]
+    if summary.training.data.groups and not config.paired:
+        sentences.append("Subjects were drawn from the group with the lowest mean index.")
     if max(config.true_h) > 1 and not is_format1:
         sentences.append("For a true H above 1, the reference was simulated at its reciprocal and the other side at 1.")
     return " ".join(sentences)
@@ -72,7 +74,7 @@ def describe(run: Run) -> Report:
         training.titled("Recovery of H in simulated studies"),
         [_power_table(summary, config.studies)],
         [Figure("recovery", caption, partial(draw_recovery, run.table("power"), config.swept[-1], config.studies))],
-        [data_methods(training.data), training.methods(), _methods(config, summary.reference, run.format == 1)],
+        [data_methods(training.data), training.methods(), _methods(config, summary, run.format == 1)],
         cautions,
         training.stamp,
     )

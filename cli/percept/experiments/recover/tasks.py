@@ -90,9 +90,12 @@ def _check_size(config: Config, reference: str, population: Population) -> None:
         raise InputError(f"`subjects` times `trials` is more than the limit of {MOST_TRIALS_IN_A_STUDY:,}.")
 
 
-def _subjects(config: Config, training: TrainingRun, reference: str) -> Subjects:
+def _subjects(config: Config, training: TrainingRun, reference: str, paired: bool) -> Subjects:
     cells, (trials, knots) = training.study.cells, placed_trials(training)
-    chosen = np.flatnonzero((cells.condition == reference) & cells.comparable)
+    source = cells[(cells.condition == reference) & cells.comparable]
+    if "group" in cells and not paired:  # Each simulated group is then as large and as varied as one real group.
+        source = source[source.group == source.groupby("group").regression_index.mean().idxmin()]
+    chosen = source.index.to_numpy()
     own = trials.take(np.isin(trials.cell, chosen))
     own = own._replace(cell=np.searchsorted(chosen, own.cell)).take(np.argsort(own.cell, kind="stable"))
     h = list(dict.fromkeys([*config.swept, *(min(each, 1 / each) for each in config.true_h)]))
@@ -108,12 +111,12 @@ def plan(config: Config) -> Plan[Config, Inputs | of_fit.Inputs]:
     studies = config.studies or STUDIES
     training = TrainingRun.load(str(config.run), "train")
     reference, cells = by_mean_index(training.indices, config.reference, "reference")[0], training.study.cells
-    subjects = _subjects(config, training, reference)
-    _check_size(config, reference, subjects.population)
     is_between_subjects = training.study.group is not None or (
         cells.condition.nunique() > 1 and cells.subject.is_unique
     )
     paired = not is_between_subjects if config.paired is None else config.paired
+    subjects = _subjects(config, training, reference, paired)
+    _check_size(config, reference, subjects.population)
 
     tasks, most_values = [], VALUES_PER_BLOCK
     for true_h, people, trials in product(config.true_h, config.subjects or [0], config.trials or [0]):

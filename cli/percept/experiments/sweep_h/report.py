@@ -71,7 +71,7 @@ def _match_cautions(row: MatchRow, swept: pd.Series) -> list[str]:
     cautions, at = [], 1 / row.h if row.is_reversed else row.h
     if row.is_reversed:
         cautions.append(
-            f"{row.name} has less central tendency than {row.reference}, so its own cells were swept, to H_prior "
+            f"{row.name} has a lower mean index than {row.reference}, so its own cells were swept, to H_prior "
             f"{at:.3g}. The reciprocal, {row.h:.3g}, labels that match, and is not a value to pass to `predict`."
         )
     if row.difference and (row.power_law_difference or 0) / row.difference >= 0.5:

@@ -91,9 +91,7 @@ class SweepSummary:
         # A difference between groups is what a study with groups is about.
         rows, name = sorted(self.prior_matches, key=lambda row: not row.group), self.training.data.name
         if not rows:
-            return (
-                f"In {name} there is only one condition, so there is no match. The sweeps show how H moves its index."
-            )
+            return f"In {name} only one condition can be compared, so there is no match, only the sweeps."
         clauses = [row.clause() for row in rows[:MOST_IN_A_SENTENCE]]
         if len(rows) > len(clauses):
             clauses.append(f"the table has {len(rows) - len(clauses)} more")
