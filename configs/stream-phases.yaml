@@ -20,11 +20,11 @@ data:            # one row per phase
 fit:
   models: [lognormal, gamma, mixture, competition]
   folds: 3               # groups of listeners that are held out in turn
-  score_trials: 200      # fresh trials per separation that each simulated model plays
+  score_trials: null     # fresh trials that each simulated model plays: 200, or more if they last under 60 s
   own_first_phase: true  # of the renewal models
 
   free: [w_start, mean, sd, tau]  # of the mixture listener, like the next two
-  trials: 50
+  trials: null                    # during its search: 50, or more if they last under 60 s
   evaluations: 120
   mixture: {w_start: -4, mean: -2, sd: 1.5, tau: 200, semitones: 0.25, hold: 1}  # where it starts
 

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import digamma, gammaincc, gammaln, log_ndtr, polygamma
 
+from percept_models.fitting.likelihood import maximize
+from percept_models.fitting.parameters import Parameter
 from percept_models.statistics.estimates import Estimate, mean_estimate
 
 FEWEST_INTERVALS = 20
@@ -73,7 +75,7 @@ def fit_continuous(durations: NDArray) -> dict[str, IntervalFit]:
     }
 
 
-LOG_SURVIVAL: dict[str, Callable[[float, float, NDArray], NDArray]] = {
+LOG_SURVIVAL: dict[str, Callable[[float | NDArray, float | NDArray, NDArray], NDArray]] = {
     "lognormal": lambda shape, scale, d: log_ndtr(-np.log(d / scale) / shape),
     "gamma": lambda shape, scale, d: np.log(np.maximum(gammaincc(shape, d / scale), 1e-300)),
 }
@@ -94,21 +96,17 @@ def fit_whole_tones(durations: NDArray, hold: int) -> dict[str, IntervalFit]:
     """
     if not can_fit(durations):
         return {}
-    from scipy.optimize import minimize
-
-    values, position, counts = np.unique(durations, return_inverse=True, return_counts=True)
+    values, position = np.unique(durations, return_inverse=True)
     starts = fit_continuous(durations)
 
     def fit(name: str) -> IntervalFit:
-        def cost(logs: NDArray) -> float:
-            shape, scale = np.exp(logs)
-            return float(-counts @ _log_mass(name, shape, scale, values, hold) / len(durations))
+        def log_likelihood(p: dict[str, float]) -> NDArray[np.float64]:
+            return _log_mass(name, p["shape"], p["scale"], values, hold)[position]
 
-        start = np.log(starts[name][:2])
-        options = {"initial_simplex": start + 0.3 * np.eye(3, 2), "xatol": 1e-5, "fatol": 1e-9}
-        bounds = [(value - 20, value + 20) for value in start]
-        shape, scale = np.exp(minimize(cost, start, method="Nelder-Mead", bounds=bounds, options=options).x)
-        return IntervalFit(float(shape), float(scale), _log_mass(name, shape, scale, values, hold)[position])
+        first = {"shape": starts[name].shape, "scale": starts[name].scale}
+        around = {key: Parameter(value * 1e-6, value * 1e6, value, log_offset=0) for key, value in first.items()}
+        best = maximize(log_likelihood, around).values
+        return IntervalFit(best["shape"], best["scale"], log_likelihood(best))
 
     return {name: fit(name) for name in LOG_SURVIVAL}
 

@@ -1,12 +1,13 @@
 """Reports of one stream or two, as phases. People and models are cleaned and described by the same functions."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats, Integers, Mask = NDArray[np.float64], NDArray[np.int64], NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 
 SHORTEST_S = 0.5
 """A shorter phase is taken for a slip of the finger, and deleted."""
@@ -61,10 +62,6 @@ class Phases(NamedTuple):
         return np.where(self.first, 0, 1 + self.two)
 
 
-def joined(parts: Iterable[Phases]) -> Phases:
-    return Phases._make(map(np.concatenate, zip(*parts, strict=True)))
-
-
 def starts_anew(*columns: NDArray) -> Mask:
     """Marks the first entry, and each at which any of the columns changes."""
     changed = np.ones(len(columns[0]), bool)
@@ -94,7 +91,8 @@ def from_holds(trial: Integers, separation: Integers, two: Mask, down: Floats, u
     time = np.concatenate([down, up])
     order = np.lexsort((time, np.tile(trial, 2)))
     time, change = time[order], np.repeat([1, -1], len(down))[order]
-    trial, separation, two = (np.tile(column, 2)[order] for column in (trial, separation, two))
+    hold = order % len(down)
+    trial, separation, two = trial[hold], separation[hold], two[hold]
     # Every key is up at the end of a trial, so the counts can run on through all trials.
     state = (np.cumsum(change * ~two) > 0) + 2 * (np.cumsum(change * two) > 0)
     settled = np.flatnonzero(np.roll(starts_anew(trial, time), -1))

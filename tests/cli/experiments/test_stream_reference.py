@@ -37,6 +37,13 @@ def test_the_default_fit_to_rankins_listeners(fit):
     assert "in 0% of trials, and listeners in 29%" in run.finding
 
 
+def test_a_lead_must_be_over_every_rival(fit):
+    run = fit("snyder2009", models=["lognormal", "gamma", "mixture"])
+    scores = run.table("fit_scores").set_index("model")
+    assert scores.difference_high["gamma"] < 0 < scores.difference_high["mixture"]
+    assert "lead over the mixture listener is not clear" in run.finding
+
+
 def test_the_other_rows(fit):
     unfitted = {"free": [], "mixture": {"w_start": None, "mean": 0, "sd": 1, "semitones": 1.5, "hold": 6}}
     models = ["lognormal", "mixture", "competition"]
@@ -47,7 +54,7 @@ def test_the_other_rows(fit):
 
 
 def test_snyders_short_trials(fit):
-    run = fit("snyder2009", free=["w_start", "sd"], mixture={"mean": 0, "semitones": 1.5})
+    run = fit("snyder2009", free=["w_start", "sd"], score_trials=200, mixture={"mean": 0, "semitones": 1.5})
     assert len(run.table("phases")) == 976
     check(run, "lognormal", -0.665, 0.002)
     check(run, "mixture", -0.70, 0.02)

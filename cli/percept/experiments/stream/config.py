@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from percept.config.schema import Count, Distinct, Many, RunConfig, Settings
 from percept.experiments.stream import values
-from percept.experiments.stream.fit_config import Fit
+from percept.experiments.stream.fit_config import Fit, Sizes, usual_sizes
 from percept.experiments.stream.values import FixedW, ManyMilliseconds, Separation, Separations, Soa, Soas, W, at_most
 from percept.paradigms.streaming.settings import Milliseconds, StreamSettings
 from percept.paradigms.streaming.units import FLUCTUATING, Answer
@@ -177,6 +177,11 @@ class Config(RunConfig):
         if "fit" not in self.sections:
             return None
         return "curves" if self.data.form == "curves" else "reports"
+
+    @property
+    def sizes(self) -> Sizes:
+        given = self.fit.model_dump(include=set(Sizes._fields), exclude_none=True)
+        return usual_sizes(self.data.trial_s)._replace(**given)
 
     @model_validator(mode="after")
     def _data_goes_with_a_fit(self) -> Self:

@@ -28,7 +28,7 @@ Role = Literal["unfitted", "everyone", "fold", "latency"]
 
 @lru_cache(maxsize=2048)
 def _curve(task: BuildupTask) -> np.ndarray:
-    """Remembered, because the searches of all folds take the same first steps."""
+    """Remembered, because the searches of all folds take the same first steps: a quarter of the whole fit."""
     state = task.start()
     for chunk in range(task.chunks):
         state = task.advance(state, chunk)
@@ -119,7 +119,7 @@ def _design(config: Config, rows: pd.DataFrame) -> Design:
 
 def curve_tasks(config: Config, rows: pd.DataFrame) -> list[CurveTask]:
     """The unfitted model, the fit to everyone, one per fold, and one at each end of the delays that the data allow."""
-    design, fit, latency_s = _design(config, rows), config.fit.sizes("curves"), config.data.latency_s
+    design, fit, latency_s = _design(config, rows), config.sizes, config.data.latency_s
     known = listener_parameters(Fluctuation(**config.fluctuation.model_dump()), config.units.semitones)
     search = Search({name: each for name, each in known.items() if name in fit.free}, evaluations=fit.evaluations)
     if not fit.free:

@@ -1,6 +1,7 @@
 """The `fit:` section of a `stream` config."""
 
-from typing import Annotated, Literal, NamedTuple, Self
+import math
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator, Field
 
@@ -20,10 +21,16 @@ class Sizes(NamedTuple):
     folds: int
 
 
-USUAL = {
-    "curves": Sizes(["w_start", "sd"], trials=500, evaluations=400, score_trials=4000, folds=10),
-    "reports": Sizes(["w_start", "mean", "sd", "tau"], trials=50, evaluations=120, score_trials=200, folds=3),
-}
+SHORT_TRIAL_S = 60
+
+
+def usual_sizes(trial_s: float | None) -> Sizes:
+    """For curves, or for reports with trials this long."""
+    if trial_s is None:
+        return Sizes(["w_start", "sd"], trials=500, evaluations=400, score_trials=4000, folds=10)
+    # Short trials hold few phases. At 6.72 s, 50 and 200 trials let the seed move a score by 0.05 nats per phase.
+    more = math.ceil(SHORT_TRIAL_S / trial_s)
+    return Sizes(["w_start", "mean", "sd", "tau"], trials=50 * more, evaluations=120, score_trials=200 * more, folds=3)
 
 
 class Mixture(Settings):
@@ -66,11 +73,11 @@ class Fit(Settings):
     free: Annotated[Many[Free], AfterValidator(lambda names: list(dict.fromkeys(names)))] | None = None
     """The mixture listener's parameters to fit. `null` is `w_start` and `sd`, and for reports also `mean` and `tau`."""
     trials: Annotated[Count, Field(le=20_000)] | None = None
-    """Its trials per separation during the search. `null` is 500 for curves, and 50 for reports."""
+    """Its trials per separation during the search. `null` is 500 for curves, and 50 for reports (more under 60 s)."""
     evaluations: Annotated[Count, Field(ge=5, le=5000)] | None = None
     """The most evaluations that its search may take. `null` is 400 for curves, and 120 for reports."""
     score_trials: Annotated[Count, Field(le=100_000)] | None = None
-    """Fresh simulated trials per separation for what is reported. `null` is 4,000 for curves, and 200 for reports."""
+    """Fresh trials per separation for what is reported. `null` is 4,000 for curves, and 200 for reports (likewise)."""
     folds: Annotated[Count, Field(ge=2, le=100)] | None = None
     """Groups of listeners that are held out in turn. `null` is 10 for curves, and 3 for reports."""
     own_first_phase: bool = True
@@ -79,9 +86,3 @@ class Fit(Settings):
     """For reports: where the mixture listener starts. A fit to curves starts from `fluctuation` and `units`."""
     competition: Competition = Field(default_factory=Competition)
     """For reports: the competition model."""
-
-    def sizes(self, fitted: str) -> Sizes:
-        return USUAL[fitted]._replace(**self.model_dump(include=set(Sizes._fields), exclude_none=True))
-
-    def resolved(self, fitted: str) -> Self:
-        return self.model_copy(update=self.sizes(fitted)._asdict())

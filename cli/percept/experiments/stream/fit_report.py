@@ -87,18 +87,26 @@ def _scores(scores: pd.DataFrame) -> Table:
     header = ["Model", "Free", "Held out", "Minus the best (95%)", "Fitted", "Buildup RMSE"]
     note = (
         "Higher is better. Free counts the fitted parameters; a model with none ran as it was given. One fit serves "
-        "all listeners of a condition, so the score rewards distributions that are broad enough to cover them."
+        "all listeners of a condition, so the score rewards distributions that are broad enough to cover them. "
+        "Intervals are over listeners; a simulated model's score also varies a little with the seed."
     )
     return Table("Log score (nats per phase)", header, rows, note)
 
 
 def _misses(misses: pd.DataFrame) -> Table:
     rows = [
-        [row.part.capitalize(), with_interval(row.difference, row.low, row.high), f"{row.worst_semitones:g}"]
+        [
+            row.part.capitalize(),
+            with_interval(row.difference, row.low, row.high),
+            number(row.p_holm, ".2g"),
+            f"{row.worst_semitones:g}",
+        ]
         for row in misses.itertuples()
     ]
     title = f"The mixture listener minus {figures.MODEL_NAMES[misses.rival[0]]}, held out"
-    return Table(title, ["Part of the score", "Nats per phase (95% interval)", "Lowest at (semitones)"], rows)
+    return Table(
+        title, ["Part of the score", "Nats per phase (95% interval)", "Holm's p", "Lowest at (semitones)"], rows
+    )
 
 
 def _simulators(parameters: pd.DataFrame) -> Table:

@@ -70,7 +70,7 @@ def _simulations(config: Config) -> Iterator[str]:
 
 
 def _curve_fit(config: Config, fit: CurveFit, longest_latency_s: float) -> Iterator[str]:
-    sizes = config.fit.sizes("curves")
+    sizes = config.sizes
     yield f"Before the fit, W was {_drift(**config.fluctuation.model_dump())}."
     yield (
         f"We simulated {fit.tones:,} tones at an SOA of {config.data.soa_ms:g} ms and interpolated the chance of two "
@@ -89,7 +89,7 @@ def _curve_fit(config: Config, fit: CurveFit, longest_latency_s: float) -> Itera
 
 
 def _rivals(config: Config) -> Iterator[str]:
-    fit, sizes = config.fit, config.fit.sizes("reports")
+    fit, sizes = config.fit, config.sizes
     if families := [name for model, name in (("lognormal", "log-normal"), ("gamma", "gamma")) if model in fit.models]:
         classes = "separation and percept" + (", and for first and later phases" if fit.own_first_phase else "")
         yield (

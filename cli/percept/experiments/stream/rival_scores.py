@@ -9,6 +9,7 @@ import pandas as pd
 from percept.experiments.stream.rival_tasks import RivalTask, Split
 from percept.paradigms.streaming.reports import Reports
 from percept.runner.contract import Arrays
+from percept_models.statistics.comparisons import holm
 from percept_models.statistics.estimates import Estimate, mean_estimate
 from percept_models.streaming.score import PARTS, Prediction, count, score_parts
 
@@ -89,5 +90,6 @@ def mixture_misses(scores: Scores, semitones: Sequence[float]) -> pd.DataFrame:
     rows = []
     for place, part in enumerate(PARTS):
         gap = scores.difference("mixture", rival, place)
-        rows.append((part, rival, gap.value, *gap.interval(), semitones[by_separation[:, place].argmin()]))
-    return pd.DataFrame(rows, columns=["part", "rival", "difference", "low", "high", "worst_semitones"])
+        rows.append((part, rival, gap.value, *gap.interval(), gap.p, semitones[by_separation[:, place].argmin()]))
+    table = pd.DataFrame(rows, columns=["part", "rival", "difference", "low", "high", "p", "worst_semitones"])
+    return table.assign(p_holm=holm(table.p))

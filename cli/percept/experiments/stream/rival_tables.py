@@ -63,8 +63,8 @@ def _simulator_rows(task: SimulatorTask, found: np.ndarray) -> Iterator[tuple[ob
 
 
 def _renewal_table(task: RenewalTask, shape: np.ndarray, scale: np.ndarray) -> pd.DataFrame:
-    cells = {"model": [task.model.name], "condition": [task.split.condition], "semitones": task.design.semitones}
-    table = _grid(**cells, phase=["first", "later"], percept=["one", "two"])
+    classes = _grid(semitones=task.design.semitones, phase=["first", "later"], percept=["one", "two"])
+    table = _grid(model=[task.model.name], condition=[task.split.condition]).merge(classes, how="cross")
     limits = task.model.parameters
     at_bound = limits["shape"].at_bound(shape) | limits["scale"].at_bound(scale)
     return table.assign(shape=shape.ravel(), scale=scale.ravel(), at_bound=at_bound.ravel()).dropna()
@@ -116,7 +116,7 @@ def _headline(
 
 def tabulate_rivals(config: Config, reports: Reports, done: Sequence[Done]) -> Results:
     models, predicted, data = config.fit.models, Predictions(done), reports.summary
-    splits = splits_of(reports, config.fit.sizes("reports").folds)
+    splits = splits_of(reports, config.sizes.folds)
     whole, folds = [each for each in splits if not each.held_out], [each for each in splits if each.held_out]
     everyone, held_out = (score_listeners(reports, models, predicted, chosen) for chosen in (whole, folds))
 

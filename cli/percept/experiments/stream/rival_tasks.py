@@ -8,6 +8,7 @@ import numpy as np
 
 from percept.errors import InputError
 from percept.experiments.stream.config import Config
+from percept.experiments.stream.fit_config import ModelName
 from percept.experiments.stream.searching import Played, Searching, Values, data_timing, held_out_groups, mixture_window
 from percept.experiments.stream.simulation import generator, make_listener
 from percept.paradigms.streaming.reports import Reports, in_natural_order
@@ -95,7 +96,7 @@ RivalTask = RenewalTask | SimulatorTask
 
 
 def _mixture(config: Config, design: Design) -> tuple[Simulator, Search, int]:
-    start, sizes = config.fit.mixture, config.fit.sizes("reports")
+    start, sizes = config.fit.mixture, config.sizes
     drift = Fluctuation(start.mean, start.sd, start.tau, start.w_start)
     model = Mixture(drift, make_listener(config, FLUCTUATING), start.semitones, config.units.ms, start.hold)
     mixture_window(config)
@@ -134,10 +135,10 @@ def splits_of(reports: Reports, folds: int) -> list[Split]:
 
 
 def rival_tasks(config: Config, reports: Reports) -> list[RivalTask]:
-    design, sizes = reports.design, config.fit.sizes("reports")
+    design, sizes = reports.design, config.sizes
     training = {split: split.training(reports) for split in splits_of(reports, sizes.folds)}
 
-    def tasks_of(name: str) -> Iterator[RivalTask]:
+    def tasks_of(name: ModelName) -> Iterator[RivalTask]:
         if name == "lognormal" or name == "gamma":
             renewal = Renewal(name, config.fit.own_first_phase)
             yield from (RenewalTask(renewal, split, design, phases) for split, phases in training.items())

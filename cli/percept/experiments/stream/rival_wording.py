@@ -14,6 +14,8 @@ from percept_models.statistics.comparisons import holm
 from percept_models.streaming.competition import PUBLISHED_SOA_MS
 
 Tables = Mapping[str, pd.DataFrame]
+NOTABLE_LOSS = 0.003
+"""In nats per phase. Where all listeners agree, as in always opening with one stream, any loss is significant."""
 NOTABLE_OPENING_GAP = 0.15
 FEWEST_OPENINGS = 20
 
@@ -26,13 +28,16 @@ def _lead(data: DataSummary, comparison: Comparison, scores: pd.DataFrame) -> st
     best, name = scores.iloc[0], MODEL_NAMES[comparison.best]
     if len(scores) == 1:
         return f"On {subject}, {name} has a held-out score of {best.held_out_score:.3f} nats per phase."
-    second = scores.iloc[1]
-    rival = MODEL_NAMES[second.model] + ("" if second.parameters else " (not fitted)")
-    interval = span(-second.difference_high, -second.difference_low)
-    margin = f"{-second.difference:.3f} nats per phase (95% interval {interval})"
-    if second.difference_high < 0:
-        return f"On {subject}, {name} leads: it predicts held-out listeners better than {rival} by {margin}."
-    return f"On {subject}, no model leads clearly: {name} has the best held-out score, ahead of {rival} by {margin}."
+    # The runner-up may be clearly behind while a model below it, on which listeners disagree, is not.
+    rivals = scores.iloc[1:]
+    level = rivals[~(rivals.difference_high < 0)]
+    nearest = (level if len(level) else rivals).iloc[0]
+    rival = MODEL_NAMES[nearest.model] + ("" if nearest.parameters else " (not fitted)")
+    interval = span(-nearest.difference_high, -nearest.difference_low)
+    margin = f"{-nearest.difference:.3f} nats per phase (95% interval {interval})"
+    if len(level):
+        return f"On {subject}, {name} has the best held-out score, but its lead over {rival} is not clear: {margin}."
+    return f"On {subject}, {name} leads: it predicts held-out listeners better than the next, {rival}, by {margin}."
 
 
 def _misses(tables: Tables) -> Iterator[str]:
@@ -40,8 +45,9 @@ def _misses(tables: Tables) -> Iterator[str]:
     if "mixture" not in scores.index:
         return
     if (misses := tables.get("mixture_misses")) is not None:
-        clear, rival = misses[misses.high < 0].sort_values("difference"), MODEL_NAMES[misses.rival[0]]
-        parts = [f"{row.part} ({row.difference:.3f})" for row in clear.itertuples()]
+        clear = misses[(misses.p_holm < 0.05) & (misses.difference < -NOTABLE_LOSS)].sort_values("difference")
+        rival = MODEL_NAMES[misses.rival[0]]
+        parts = [f"{row.part} (by {-row.difference:.3f})" for row in clear.itertuples()]
         if parts:
             yield f"The mixture listener falls behind {rival} on {in_words(parts)}."
         else:

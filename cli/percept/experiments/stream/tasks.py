@@ -88,7 +88,7 @@ def plan(config: Config) -> Plan[Config, Listeners]:
     for section, split in (("switching", _switching_tasks), ("buildup", _buildup_tasks), ("map", _map_tasks)):
         if section in config.sections:
             tasks += split(config)
-    fit = config.fit.resolved(config.fitted) if config.fitted else config.fit
+    fit = config.fit.model_copy(update=config.sizes._asdict()) if config.fitted else config.fit
     resolved = config.model_copy(update={"include": config.sections, "fit": fit})
     notices += listeners.summary.cautions if listeners else []
     files = listeners.files if listeners else ()

@@ -1,9 +1,10 @@
-"""Settings that were changed, but cannot affect the run."""
+"""The settings that cannot affect a run."""
 
 from collections.abc import Iterator
 
 from percept.config.resolved import flatten, plain
 from percept.experiments.stream.config import Config
+from percept.experiments.stream.fit_config import usual_sizes
 
 Idle = Iterator[tuple[tuple[str, ...], str]]
 """Settings or whole sections, and why they do nothing."""
@@ -61,12 +62,10 @@ def _idle(config: Config) -> Idle:
 
 def unused_settings(config: Config) -> dict[str, str]:
     """Each such key, with the reason."""
-    given, usual = (
-        flatten(plain(each.model_copy(update={"fit": each.fit.resolved(config.fitted or "curves")})))
-        for each in (config, Config())
-    )
-    # Giving `soa_ms` empties `soa`, which is no change of its own.
-    emptied = [key for key, value in given.items() if value is None and key.endswith((".soa", ".df"))]
-    changed = [key for key, value in given.items() if value != usual[key] and key not in emptied]
-    idle = [(prefix, reason) for prefixes, reason in _idle(config) for prefix in prefixes]
-    return {key: reason for prefix, reason in reversed(idle) for key in changed if f"{key}.".startswith(f"{prefix}.")}
+    values = flatten(plain(config))
+    # No choice lies in spelling out what `null` stands for, nor in the empty `soa` that giving `soa_ms` leaves.
+    usual = {f"fit.{key}": value for key, value in usual_sizes(config.data.trial_s)._asdict().items()}
+    emptied = {key: None for key in values if key.endswith((".soa", ".df"))}
+    keys = [key for key, value in values.items() if (key, value) not in (usual | emptied).items()]
+    idle = [(section, reason) for sections, reason in _idle(config) for section in sections]
+    return {key: reason for section, reason in reversed(idle) for key in keys if f"{key}.".startswith(f"{section}.")}

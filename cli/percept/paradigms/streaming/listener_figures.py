@@ -26,7 +26,6 @@ MODEL_NAMES = {
 MODEL_COLOURS = {model: colour(index) for index, model in enumerate(MODEL_NAMES)}
 KIND_TITLES = {"first": "First phase", "later one": "Later, one stream", "later two": "Later, two streams"}
 MOST_PANELS = 8
-LISTENERS = {"color": "black", "marker": "o", "markersize": 2.2, "linestyle": "none", "zorder": 3}
 
 
 def model_label(model: str) -> str:
@@ -64,7 +63,7 @@ def draw_fit(fit: pd.DataFrame, figure: Figure) -> None:
 
 
 def _models_over_listeners(axes: Axes, own: pd.DataFrame, models: Mapping[str, str]) -> None:
-    axes.plot(own.seconds, own.observed, label="Listeners", **LISTENERS)
+    axes.plot(own.seconds, own.observed, "o", color="black", markersize=2.2, zorder=3, label="Listeners")
     for model, label in models.items():
         axes.plot(own.seconds, own[model], color=MODEL_COLOURS[model], label=label, linewidth=1.1)
 
@@ -128,7 +127,10 @@ def draw_measures(values: pd.DataFrame, by: str, order: Sequence[str] | Sequence
     for axes, (measure, label) in zip(panels(figure, len(MEASURES)), MEASURES.items(), strict=True):
         linked_means(axes, people[measure][list(order)].set_axis(names, axis=1), dict.fromkeys(names, "black"))
         axes.set_ylabel(label)
-        axes.set_ylim((0, None) if measure.endswith("_s") else (-0.03, 1.03))
+        if measure.endswith("_s"):
+            axes.set_ylim(bottom=0)
+        else:
+            axes.set_ylim(-0.03, 1.03)
         if by == "semitones":
             axes.set_xticks(range(len(names)), names, rotation=0, ha="center")
             axes.set_xlabel("Separation (semitones)")
