@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from percept.papers.claims import Check, Claim
+from percept.papers.judging import Row, judged
 from percept.paradigms.streaming.units import FLUCTUATING
 from percept.report.content import number, with_interval
 from percept_models.statistics.estimates import Estimate
@@ -178,27 +179,34 @@ def _smaller_w(run: Run) -> list[Check]:
     ]
 
 
-CLAIMS: list[tuple[str, str, str, Callable[[Run], list[Check]]]] = [
-    ("W 0.1 is like the coherence boundary, and W 10 like the fission boundary", "map", "boundaries", _two_boundaries),
-    ("A fluctuating W opens an ambiguous zone", "map", "map", _ambiguous_zone),
-    ("Evidence builds up with tones, and at a fixed W df only shifts the curve", "buildup", "buildup", _fixed_buildup),
-    ("A fluctuating W lets df change the curve's shape, as in people", "buildup", "buildup", _fluctuating_buildup),
-    ("A fluctuating W makes the percept switch, at log-normal intervals", "switching", "intervals", _switching),
-    ("A smaller W means more integration", "map", "boundaries", _smaller_w),
+ROWS = [
+    Row(
+        "W 0.1 is like the coherence boundary, and W 10 like the fission boundary",
+        _two_boundaries,
+        [PRESET],
+        "boundaries",
+    ),
+    Row("A fluctuating W opens an ambiguous zone", _ambiguous_zone, [PRESET], "map"),
+    Row(
+        "Evidence builds up with tones, and at a fixed W df only shifts the curve", _fixed_buildup, [PRESET], "buildup"
+    ),
+    Row("A fluctuating W lets df change the curve's shape, as in people", _fluctuating_buildup, [PRESET], "buildup"),
+    Row("A fluctuating W makes the percept switch, at log-normal intervals", _switching, [PRESET], "intervals"),
+    Row("A smaller W means more integration", _smaller_w, [PRESET], "boundaries"),
 ]
 
 
-def _is_large_enough(run: Run | None, section: str) -> bool:
-    if run is None or section not in run.config.sections:
-        return False
-    settings = getattr(run.config, section)
-    return settings.tones >= FEWEST_TONES if section == "switching" else settings.trials >= FEWEST_TRIALS
+def _is_large_enough(run: Run) -> bool:
+    config = run.config
+    is_whole = {"map", "buildup", "switching"} <= set(config.sections)
+    trials = min(config.map.trials, config.buildup.trials)
+    return is_whole and trials >= FEWEST_TRIALS and config.switching.tones >= FEWEST_TONES
 
 
 def claims(parts: Mapping[str, Run]) -> list[Claim]:
-    return [
-        Claim(claim, checks=judge(parts[PRESET]), figure=(PRESET, figure))
-        if _is_large_enough(parts.get(PRESET), section)
-        else Claim(claim, untested=f"The {section} experiment is missing or too small. Run: percept stream")
-        for claim, section, figure, judge in CLAIMS
-    ]
+    def obstacle(preset: str) -> str:
+        if preset in parts and _is_large_enough(parts[preset]):
+            return ""
+        return f"It needs {FEWEST_TRIALS} trials a point, and {FEWEST_TONES:,} tones of switching: percept stream"
+
+    return judged(ROWS, parts, obstacle)

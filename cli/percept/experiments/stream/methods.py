@@ -156,6 +156,10 @@ def paragraphs(run: Run, summary: Summary) -> list[str]:
         if "tests" in run.tables:
             measures += [MATCHED_METHODS] if summary.comparison.shared_semitones else []
             measures.append(comparison_methods(run.table("tests").query("measure == 'share_two'")))
+            if run.table("tests").p.notna().any():
+                measures.append(
+                    "A measure is said to differ if p is below 0.05 after Holm's correction over all tests."
+                )
         said += [" ".join(measures), " ".join(_score(summary.comparison, len(summary.data.conditions)))]
         if "mixture" in config.fit.models:
             said.append(_listener(config, config.fit.mixture.semitones))
