@@ -83,7 +83,7 @@ def data_methods(data: DataSummary) -> str:
         sentences.append(exclusions(data.dropped, {**_CRITERIA, **data.criteria}))
     if data.small_cells:
         sentences.append(
-            f"A cell (one subject in one condition) was fitted, but left out of all means and tests, if it had "
+            f"A cell (one subject in one condition) was left out of all means and tests if it had "
             f"{SMALL_CELL_RULE}; this applied to {counted(data.small_cells, 'cell')}."
         )
     return " ".join(sentences)
