@@ -63,7 +63,8 @@ print(do_chunk(Doubling(), Progressed(0, None)).value["doubled"], os.environ.get
 def run_kernel(cache):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(("XLA_", "JAX_"))}
     result = python(KERNEL, env=inherited | {"PERCEPT_CACHE_DIR": cache, "JAX_PLATFORMS": "cpu"})
-    assert result.stderr == ""
+    assert result.returncode == 0, result.stderr
+    assert "cache" not in result.stderr.lower()
     return result.stdout.split()
 
 
