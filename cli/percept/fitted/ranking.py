@@ -47,8 +47,8 @@ def verdict(ranking: pd.DataFrame, criterion: str) -> str:
             "is clearly above every rival's."
         )
     favourite = ranking.iloc[ranking.pxp.argmax()]
-    doubt = f", but cannot be told from {listed(close)}" if close else ""
+    doubt = f"cannot be told from {listed(close)}" if close else "is not clearly the best for most people"
     return (
-        f"{criterion}, no model wins clearly: {leader.model} has the highest mean score{doubt}; the highest protected "
-        f"exceedance probability is {favourite.pxp:.2f}, for {favourite.model}."
+        f"{criterion}, no model wins clearly: {leader.model} has the highest mean score, but {doubt}. The highest "
+        f"protected exceedance probability is {favourite.pxp:.2f}, for {favourite.model}."
     )
