@@ -65,7 +65,7 @@ def _check_finite(own: OwnModel, observer: Observer, entry: Entry, stage: Stage,
         batch = Batch(observer, stage, cells)
         value = batch.slopes(space.from_search(space.starts[[0] * len(cells)]), np.arange(len(cells))).value
         if (failing := ~np.isfinite(value)).mean() > MOST_FAILING:
-            raise_where_not_finite(observer, cells[failing.argmax()].cell(stage.d0))
+            raise_where_not_finite(observer, cells[int(failing.argmax())].cell(stage.d0))
 
 
 def _fixed(config: ObserverConfig, parameters: Mapping[str, Sequence[str]]) -> dict[str, dict[str, float]]:

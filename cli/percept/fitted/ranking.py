@@ -1,8 +1,10 @@
 """Which model suits a group of people best, and whether the evidence allows saying so."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
-from percept.report.content import counted, listed
+from percept.report.content import Uncertainty, counted, listed
 from percept_models.fitting.selection import select
 from percept_models.statistics.estimates import mean_estimate
 
@@ -20,6 +22,16 @@ def rank_models(evidence: pd.DataFrame, trials: pd.Series) -> pd.DataFrame:
     best = evidence.idxmax(axis=1).value_counts().reindex(evidence.columns, fill_value=0)
     columns = {"minus_best": behind.value, "low": low, "high": high, "subjects_best": best.to_numpy()}
     return pd.DataFrame({"model": evidence.columns, **columns, "pxp": select(evidence).pxp})
+
+
+def headline_of(people: Mapping[str, pd.Series]) -> tuple[dict[str, float], dict[str, Uncertainty]]:
+    """A run's headline numbers and their uncertainty, from the subjects' values behind each."""
+    means, uncertainty = {}, {}
+    for name, values in people.items():
+        mean = mean_estimate(values)
+        low, high = mean.interval()
+        means[name], uncertainty[name] = float(mean.value), Uncertainty(float(low), float(high), float(mean.error))
+    return means, uncertainty
 
 
 def _leader_and_close(ranking: pd.DataFrame) -> tuple[pd.Series, list[str]]:

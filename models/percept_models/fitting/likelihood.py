@@ -51,7 +51,7 @@ def maximize_each(
 def differences(function: Callable[[Floats], Floats], space: Space, values: Floats) -> Floats:
     """The derivatives of `function` by each free parameter, on a new last axis. It is never called out of bounds."""
     position, columns = space.to_search(values), {}
-    for axis in np.flatnonzero(space.free):
+    for axis in np.flatnonzero(space.free).tolist():
         shift = DIFFERENCE * (space.high - space.low) * (np.arange(len(values)) == axis)
         below, above = space.from_search(position - shift), space.from_search(position + shift)
         columns[axis] = (function(above) - function(below)) / (above - below)[axis]

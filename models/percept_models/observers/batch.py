@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import jax
 import numpy as np
+from numpy.typing import ArrayLike
 
 from percept_models.fitting.ascent import Rows, Slope
 from percept_models.fitting.likelihood import differences
 from percept_models.fitting.parameters import Floats, Space
 from percept_models.observers import kernels
 from percept_models.observers.kernels import Padded
-from percept_models.observers.model import Observer
+from percept_models.observers.model import Cell, Observer
 from percept_models.observers.response import Stage
 from percept_models.observers.trials import Trials
 
@@ -54,7 +55,7 @@ class Batch:
         self.length = lengths[np.searchsorted(lengths, sizes)]
         self.place, self.blocks = np.zeros(len(cells), int), {}
         for length in np.unique(self.length).tolist():
-            members = np.flatnonzero(self.length == length)
+            members = np.flatnonzero(self.length == length).tolist()
             self.place[members] = np.arange(len(members))
             padded = [self._padded(member, cells[member].response, length) for member in members]
             self.blocks[length] = jax.tree.map(lambda *parts: np.array(parts), *padded)
@@ -62,12 +63,12 @@ class Batch:
     def _padded(self, number: int, response: Floats, length: int) -> Padded:
         cell, used, lapse = self.cells[number], self.used[number], self.stage.lapse
 
-        def pad(values: np.ndarray, filler: object) -> np.ndarray:
-            return np.concatenate([values[used], np.full(length - len(used), filler)])
+        def pad(values: ArrayLike, filler: object) -> np.ndarray:
+            return np.concatenate([np.asarray(values)[used], np.full(length - len(used), filler)])
 
-        longer = cell._replace(stimulus=pad(cell.stimulus, cell.mean), first=pad(cell.first, False))
+        longer = cell._asdict() | {"stimulus": pad(cell.stimulus, cell.mean), "first": pad(cell.first, False)}
         lapsing = np.log(lapse / self.stage.lapse_range(cell.low, cell.high)[1]) if lapse else -np.inf
-        return Padded(longer, pad(response, np.nan), np.log1p(-lapse), lapsing)
+        return Padded._make([Cell(**longer), pad(response, np.nan), np.log1p(-lapse), lapsing, None])
 
     def _given(self, values: Floats, number: int, with_derivatives: bool) -> Floats:
         """Calls an observer that is not batched on the cell as it is, without padding."""

@@ -47,10 +47,10 @@ def _posterior_moments(
 @_posterior_mean.defjvp
 def _posterior_mean_change(gaussian: bool, at: tuple[Array, ...], by: tuple[Array, ...]) -> tuple[PerNode, PerNode]:
     """A change in the log posterior moves the mean by its covariance with u."""
-    (m, wm, width, u, _), (dm, dwm, dwidth, _, _) = at, by
+    (m, wm, width, u, log_w), (dm, dwm, dwidth, _, _) = at, by
     spread = (u - 1) ** 2
     e, inverse, inverse_square, mean_spread, u_spread = _posterior_moments(
-        gaussian, *at, [u, 1 / u, 1 / u**2, spread, u * spread]
+        gaussian, m, wm, width, u, log_w, [u, 1 / u, 1 / u**2, spread, u * spread]
     )
     with_inverse, with_inverse_square = 1 - e * inverse, inverse - e * inverse_square
     by_m = (with_inverse - m * with_inverse_square) / wm**2

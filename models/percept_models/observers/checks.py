@@ -83,9 +83,10 @@ def checked(observer: Observer, cell: Cell) -> Observer:
 def raise_where_not_finite(observer: Observer, cell: Cell) -> None:
     """For an observer without a finite likelihood at its start: raises from the very line, if that can be found."""
     p = {name: np.float64(parameter.starts[0]) for name, parameter in observer.parameters.items()}
+    estimate: Callable = observer.estimate  # It is given NumPy's numbers here, in place of JAX's.
     try:
         with jax.enable_x64(True), jax.debug_nans(True), jax.debug_infs(True), np.errstate(all="raise", under="ignore"):
-            observer.estimate(p, cell.copy())
+            estimate(p, cell.copy())
     except FloatingPointError as error:
         cause = str(error).splitlines()[0].split(". ")[0]
         message = f"the likelihood is not finite at the parameters' starts ({cause})"

@@ -84,8 +84,8 @@ class Fitter:
         fits = Fits(values, low, high, space.at_bound(values), np.where(summit.converged, summit.value, np.nan))
         if (finer := self._finer()) is not self:
             checked = np.array([each.log_likelihood.sum() for each in self.predict(values, cells)])
-            coarse = np.flatnonzero(np.abs(checked - fits.log_likelihood) > QUADRATURE_ERROR)
-            if len(coarse):
+            coarse = np.flatnonzero(np.abs(checked - fits.log_likelihood) > QUADRATURE_ERROR).tolist()
+            if coarse:
                 for column, again in zip(fits, finer.fit([cells[row] for row in coarse], thorough), strict=True):
                     column[coarse] = again
         return fits

@@ -37,6 +37,13 @@ class Cell(NamedTuple):
     log_mean: Scalar
     """The mean of z."""
 
+    @staticmethod
+    def of(stimulus: np.ndarray, first: np.ndarray, own: np.ndarray, d0: float | None) -> "Cell":
+        """In NumPy. `own` holds the cell's own stimuli."""
+        origin = np.float64(d0 or own.mean() / 10)
+        log_mean = np.log1p(own / origin).mean() if own.min() > 0 else np.float64(np.nan)
+        return Cell._make([stimulus, first, own.mean(), own.min(), own.max(), origin, log_mean])
+
     def copy(self) -> "Cell":
         """In NumPy, for a function that may write into its argument."""
         return Cell._make(np.copy(part)[()] for part in self)

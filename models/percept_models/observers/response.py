@@ -43,11 +43,12 @@ class Stage:
             "power": Parameter(0, 1, 0.5, log_offset=1, label="growth of noise with magnitude"),
         }
 
-    def lapse_range(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    def lapse_range(self, low: ArrayLike, high: ArrayLike) -> tuple[Floats, Floats]:
         """The start and the length of the range that lapses are spread over, given a cell's extreme stimuli."""
+        a, b = np.asarray(low, float), np.asarray(high, float)
         if self.signed_range is None:
-            return np.zeros_like(high), 3 * high
-        return low - (high - low), 3 * (high - low)
+            return np.zeros_like(b), 3 * b
+        return a - (b - a), 3 * (b - a)
 
     def with_lapses(self, log_density: Floats, low: Floats, high: Floats) -> Floats:
         """For a model from elsewhere, which is to be scored as the observers are."""

@@ -45,8 +45,4 @@ class Trials:
         return replace(self, response=np.where(rows, self.response, np.nan))
 
     def cell(self, d0: float | None = None) -> Cell:
-        own = self.stimulus[self.own]
-        mean, low = own.mean(), own.min()
-        origin = np.float64(d0 or mean / 10)
-        log_mean = np.log1p(own / origin).mean() if low > 0 else np.float64(np.nan)
-        return Cell(self.stimulus, self.first, mean, low, own.max(), origin, log_mean)
+        return Cell.of(self.stimulus, self.first, self.stimulus[self.own], d0)

@@ -83,25 +83,36 @@ def _cautions(summary: Summary) -> list[str]:
     return cautions
 
 
-def describe(run: Run) -> Report:
-    summary, scores, by_subject = run.summary_as(Summary), run.table("scores"), run.table("subjects")
-    models, subjects = list(scores.model), by_subject.subject.nunique()
-    colours, tables, figures = model_colours(models), [_scores_table(scores, summary)], []
-    if summary.lineup and len(models) > 1:
+def _figures(run: Run, summary: Summary) -> list[Figure]:
+    scores, by_subject, figures = run.table("scores"), run.table("subjects"), []
+    colours, dots = model_colours(list(scores.model)), DOTS
+    # The mean usually trails so far that it would squeeze all other models into one point.
+    if len(scores) > 2 and scores.model[scores.log_likelihood.idxmin()] == "mean":
+        scores, dots = scores[scores.model != "mean"], f"{DOTS} The model `mean`, which scores lowest, is not drawn."
+    inches = ranking_inches(len(scores))
+    if summary.lineup and len(scores) > 1:
         people = by_subject.pivot(index="subject", columns="model", values="log_likelihood")
         draw = partial(draw_ranking, people, scores, colours, "Log-likelihood")
-        figures.append(Figure("models", f"The models on held-out trials. {DOTS}", draw, ranking_inches(len(models))))
+        figures.append(Figure("models", f"The models on held-out trials. {dots}", draw, inches))
     if "differences" in run.tables:
         differences = run.table("differences")
-        tables.append(_differences_table(differences, subjects))
-        draw = partial(draw_differences, by_subject, differences, summary.data, colours)
-        caption = f"Paired differences between the S-CTRNN and each rival, on held-out trials. {DOTS}"
-        figures.append(Figure("differences", caption, draw, ranking_inches(len(models))))
+        drawn = differences[differences.model.isin(scores.model)]
+        caption = f"Paired differences between the S-CTRNN and each rival, on held-out trials. {dots}"
+        draw = partial(draw_differences, by_subject, drawn, summary.data, colours)
+        figures.append(Figure("differences", caption, draw, inches))
+    return figures
+
+
+def describe(run: Run) -> Report:
+    summary, scores, subjects = run.summary_as(Summary), run.table("scores"), run.table("subjects").subject.nunique()
+    tables = [_scores_table(scores, summary)]
+    if "differences" in run.tables:
+        tables.append(_differences_table(run.table("differences"), subjects))
     return Report(
         f"Prediction of held-out trials of {summary.data.name}",
         tables,
-        figures,
-        _methods(run.config, summary, models, subjects),
+        _figures(run, summary),
+        _methods(run.config, summary, list(scores.model), subjects),
         _cautions(summary),
         wording.stamp(summary.data),
     )

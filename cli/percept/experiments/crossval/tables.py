@@ -10,8 +10,8 @@ from percept.experiments.crossval.config import Config
 from percept.experiments.crossval.summary import MEASURES, NETWORKS, Summary, finding
 from percept.experiments.crossval.tasks import Inputs
 from percept.fitted.cells import cell_trials, named_cells
-from percept.fitted.ranking import rank_models, winner
-from percept.runner.contract import Arrays, Plan, Results, Uncertainty
+from percept.fitted.ranking import headline_of, rank_models, winner
+from percept.runner.contract import Arrays, Plan, Results
 from percept_models.fitting.folds import NO_FOLD
 from percept_models.observers import Stage
 from percept_models.statistics.estimates import mean_estimate
@@ -102,12 +102,7 @@ def tabulate(plan: Plan[Config, Inputs], results: Sequence[Arrays]) -> Results:
         diverged=networks.diverged(trained) if networks else 0,
         cautions=[*plan.inputs.cautions, *failures],
     )
-    means = {name: mean_estimate(values) for name, values in _headline(people["log_likelihood"]).items()}
-    return Results(
-        finding(summary.data, scores, tables.get("differences")),
-        {name: float(each.value) for name, each in means.items()},
-        tables,
-        summary,
-        {"networks": networks.arrays(trained)} if networks else {},
-        {name: Uncertainty(*map(float, (*each.interval(), each.error))) for name, each in means.items()},
-    )
+    headline, uncertainty = headline_of(_headline(people["log_likelihood"]))
+    arrays = {"networks": networks.arrays(trained)} if networks else {}
+    words = finding(summary.data, scores, tables.get("differences"))
+    return Results(words, headline, tables, summary, arrays, uncertainty)

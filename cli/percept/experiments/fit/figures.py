@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import textwrap
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-GUIDE = {"color": "0.7", "linewidth": 0.8, "linestyle": "--", "zorder": 0}
+GUIDE: dict[str, Any] = {"color": "0.7", "linewidth": 0.8, "linestyle": "--", "zorder": 0}
 MARKERS = "os^vDPX*"
 
 
@@ -81,7 +81,7 @@ def draw_history(means: pd.DataFrame, conditions: Sequence[str], colours: Mappin
         lags = sorted(rows.lag.unique())
         axes.set_xticks(lags, ["next" if lag < 0 else str(lag) for lag in lags])
         axes.set(xlabel="Trials back", xlim=(lags[0] - 0.5, lags[-1] + 0.3), title=short(condition))
-        if axes.get_subplotspec().is_first_col():
+        if (place := axes.get_subplotspec()) and place.is_first_col():
             axes.set_ylabel("Weight in the response")
     _legend(figure, every[0])
 
@@ -113,9 +113,9 @@ def draw_covariates(
     for axes, (covariate, condition) in zip(every, pairs, strict=True):
         for place, name in enumerate(member.unique()):
             people = member.index[member == name]
-            style = {"marker": MARKERS[place % len(MARKERS)], "markerfacecolor": "white" if place % 2 else colour}
+            marker, face = MARKERS[place % len(MARKERS)], "white" if place % 2 else colour
             x, y = covariates[covariate][people], panel.people[condition][people]
-            axes.plot(x, y, linestyle="", color=colour, markersize=4, label=short(name), **style)
+            axes.plot(x, y, marker, color=colour, markerfacecolor=face, markersize=4, label=short(name))
         axes.set(xlabel=short(covariate), ylabel=f"{panel.label} of {short(panel.model)}", title=short(condition))
     if group is not None:
         _legend(figure, every[0])

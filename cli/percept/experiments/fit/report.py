@@ -20,6 +20,7 @@ from percept.report.tests import comparison_tables
 MOST_CONDITIONS, MOST_PANELS, MOST_ROWS = 6, 12, 400
 OFTEN_ON_A_BOUND = 0.2
 CONTROL_LEVEL = 0.01
+LONG_CELL = 400
 
 
 def _of(rows: pd.DataFrame, pairs: list[tuple[str, str]]) -> pd.DataFrame:
@@ -153,7 +154,7 @@ def _cautions(run: FitRun) -> list[str]:
         f"{model} {name} ({share:.0%})" for (model, name), share in shares.items() if share > OFTEN_ON_A_BOUND
     ]:
         cautions.append(f"Often on a bound, and so better read from medians (share of cells): {listed(often)}.")
-    if free.parameter.eq("power").any():
+    if free.parameter.eq("power").any() and run.table("fits").trials.min() < LONG_CELL:
         cautions.append(
             "The 95% intervals of `power` are too wide in short cells: at 100 trials they cover the truth 98-99% of "
             "the time. The other built-in parameters' intervals cover as they should."

@@ -12,12 +12,11 @@ from percept.experiments.fit.finding import finding
 from percept.experiments.fit.tasks import Inputs
 from percept.fitted.cells import named_cells, trial_rows
 from percept.fitted.lineup import FEWEST_RESPONSES, Entry, Lineup, scale_name
-from percept.fitted.ranking import rank_models, winner
+from percept.fitted.ranking import headline_of, rank_models, winner
 from percept.fitted.stored import FitSummary
 from percept.paradigms.magnitude.study import Study
-from percept.runner.contract import Arrays, Plan, Results, Uncertainty
+from percept.runner.contract import Arrays, Plan, Results
 from percept_models.observers.fitter import Fits
-from percept_models.statistics.estimates import mean_estimate
 
 
 def _gathered(inputs: Inputs, results: Sequence[Arrays], entry: Entry) -> tuple[Fits, tuple[np.ndarray, np.ndarray]]:
@@ -106,11 +105,5 @@ def tabulate(plan: Plan[Config, Inputs], results: Sequence[Arrays]) -> Results:
         lead=_lead(lineup),
         cautions=[*plan.inputs.cautions, *failures],
     )
-    means = {name: mean_estimate(values) for name, values in _headline(study, summary, found, scores).items()}
-    return Results(
-        finding(summary, tables),
-        {name: float(mean.value) for name, mean in means.items()},
-        tables | study.tables(),
-        summary,
-        uncertainty={name: Uncertainty(*map(float, (*mean.interval(), mean.error))) for name, mean in means.items()},
-    )
+    headline, uncertainty = headline_of(_headline(study, summary, found, scores))
+    return Results(finding(summary, tables), headline, tables | study.tables(), summary, uncertainty=uncertainty)

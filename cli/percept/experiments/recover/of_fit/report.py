@@ -118,7 +118,8 @@ def _cautions(summary: Summary, recovery: pd.DataFrame) -> list[str]:
 
 def describe(run: Run) -> Report:
     summary, recovery, refits = run.summary_as(Summary), run.table("recovery"), run.table("refits")
-    lineup, tables, figures = summary.lineup, [], []
+    lineup, figures = summary.lineup, []
+    tables: list[Table] = []
     if len(lineup.entries) > 1:
         sizes = [rows for _, rows in run.table("confusion").groupby(SIZE, sort=False)]
         tables += map(_confusion_table, sizes)

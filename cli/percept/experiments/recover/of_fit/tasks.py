@@ -63,11 +63,11 @@ def resized(trials: Trials, responses: int) -> Trials:
     return Trials(trials.stimulus[rows], trials.response[rows], trials.first[rows], trials.own[rows])
 
 
-def _people(cells: pd.DataFrame, subjects: int | None, config: Config) -> Iterator[pd.DataFrame]:
+def _people(cells: pd.DataFrame, subjects: int, config: Config) -> Iterator[pd.DataFrame]:
     """Each study's cells. `person` numbers the simulated subjects, and `cell` is the one that each is made from."""
     members = list(cells.groupby("subject", sort=False).groups.values())
     for replicate in range(config.studies or 0):
-        random = np.random.default_rng([config.seed, subjects or 0, replicate])
+        random = np.random.default_rng([config.seed, subjects, replicate])
         drawn = [members[each] for each in random.integers(len(members), size=subjects)] if subjects else members
         person = np.repeat(np.arange(len(drawn)), [len(own) for own in drawn])
         yield cells.loc[np.concatenate(drawn)].reset_index(names="cell").assign(replicate=replicate, person=person)
@@ -101,7 +101,7 @@ def plan(config: Config) -> Plan[Config, Inputs]:
     config = _checked_size(config, cells, len(names)).model_copy(update={"run": fit.path, "models": names})
 
     tasks, labels = [], []
-    for subjects, trials in product(config.subjects or [None], config.trials or [None]):
+    for subjects, trials in product(config.subjects or [0], config.trials or [0]):
         sized = {cell: resized(designs[cell], trials) if trials else designs[cell] for cell in cells.index}
         if any(np.ptp(each.stimulus[each.scored]) == 0 for each in sized.values()):
             raise InputError(f"`trials` is too few: the first {trials} trials of a cell all have the same stimulus.")
@@ -111,7 +111,7 @@ def plan(config: Config) -> Plan[Config, Inputs]:
         rivals, shown_cells = [each.sized_for(list(sized.values())) for each in entrants], [sized[c] for c in rows.cell]
         for truth in rivals:
             repeats = 1 + COST_OF_A_RIVAL * sum(each.cost(each.longest) for each in rivals) / truth.cost(truth.longest)
-            key = [config.seed, zlib.crc32(truth.name.encode()), subjects or 0, trials or 0]
+            key = [config.seed, zlib.crc32(truth.name.encode()), subjects, trials]
             for some in shared_out([truth], shown_cells, lambda _, places: places, repeats):
                 part = rows.iloc[some]
                 keys = [[*key, *each] for each in part[["replicate", "person", "cell"]].to_numpy().tolist()]
