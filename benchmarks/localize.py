@@ -1,4 +1,4 @@
-"""MOS steps per CPU second on one core: percept against NumPy and a plain numba loop.
+"""The loop of MOS alone, in steps per CPU second on one core: percept against NumPy and a plain numba loop.
 
 python -m benchmarks.localize [SENSORS ...]
 """
@@ -15,8 +15,7 @@ import numpy as np  # noqa: E402
 from benchmarks import localize_numba  # noqa: E402
 from percept_models.localization.agents import Agent  # noqa: E402
 from percept_models.localization.bounds import TABULATED  # noqa: E402
-from percept_models.localization.learning import learn  # noqa: E402
-from percept_models.localization.life import Life  # noqa: E402
+from percept_models.localization.learning import Learner  # noqa: E402
 from percept_models.localization.memory import newborn  # noqa: E402
 from percept_models.localization.trials import BLOCK, draw  # noqa: E402
 from percept_models.localization.world import Sensor, World  # noqa: E402
@@ -26,11 +25,10 @@ SENSORS = (Sensor("visual", 3), Sensor("auditory", 5), Sensor("noise"), Sensor("
 BLOCKS = 32
 STEPS = BLOCKS * BLOCK
 NUMPY_STEPS = 2000
-WHOLE = "percept, also drawing and counting"
 
 
 def measure(sensors):
-    """Every contender starts from empty tables. All but the last are handed the same random inputs."""
+    """Every contender starts from empty tables, and is handed the same random inputs."""
     agent, world = Agent("mos"), World(SENSORS[:sensors])
     blocks = [draw(world, 0, range(1), block) for block in range(BLOCKS)]
     inputs = [np.concatenate(parts, axis=-1)[0] for parts in zip(*blocks, strict=True)]
@@ -43,14 +41,15 @@ def measure(sensors):
         actions["numba"] = localize_numba.live(*inputs, world.positions, world.reward_width, quantiles)[0]
 
     def with_percept():
-        memory, played = newborn(agent, world, STEPS), []
+        learner, memory, played = Learner(agent, world), newborn(agent, world, STEPS), []
+        log = learner.blank_log(memory)
         for trials in blocks:
-            memory, choices = learn(agent, world, memory, trials)
-            played.append(np.asarray(choices.actions)[0])
+            memory, log = learner.play(memory, log, trials, range(BLOCK))
+            played.append(np.array(learner.choices(log, trials).actions)[0])
         actions["percept"] = np.concatenate(played)
 
     contenders = {"NumPy, one step at a time": with_numpy, "numba, a plain loop": with_numba, "percept": with_percept}
-    seconds = side_by_side(contenders | {WHOLE: Life(agent, world, STEPS).run})
+    seconds = side_by_side(contenders)
     for peer in ("numpy", "numba"):
         np.testing.assert_array_equal(actions["percept"][: len(actions[peer])], actions[peer])
     return {name: (NUMPY_STEPS if "NumPy" in name else STEPS) / taken for name, taken in seconds.items()}

@@ -54,8 +54,8 @@ def sum_type(world: World, steps: int) -> type[np.signedinteger]:
 
 
 def keeps_intervals(rows: int, positions: int) -> bool:
-    """Whether a joint table stores its intervals. That saves a quarter of a step, but more than doubles its size."""
-    return rows * padded(positions) <= 2**20
+    """Whether a joint table stores its intervals. That saves 13% of a life, but only while it stays in the cache."""
+    return rows * padded(positions) <= 2**17
 
 
 def table_bytes(agent: Agent, world: World, steps: int) -> int:

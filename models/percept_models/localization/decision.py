@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
 from jaxtyping import Array, Bool, Float, Int, UInt32
 
-from percept_models.compiler import unfused, within_rounding_of_max
+from percept_models.compiler import clear_argmax, unfused
 from percept_models.localization.agents import Rule
 from percept_models.localization.bounds import TOLERANCE, Confidence, Interval, Triple
+
+Values = TypeVar("Values", Array, np.ndarray)
 
 
 class Verdict(NamedTuple):
@@ -48,24 +50,24 @@ def ucb1(state: Triple, rho: float | Array, full_reward: float) -> Float[Array, 
     return jnp.where(state.n == 0, jnp.inf, (state.total.astype(float) + jnp.sqrt(exploration * n)) / n)
 
 
-def among_the_best(values: Float[Array, "... actions"]) -> Bool[Array, "... actions"]:
-    """Whether each action has the highest value. Only padding has a negative one."""
-    return within_rounding_of_max(values, TOLERANCE)
+def among_the_best(values: Values) -> Values:
+    """Whether each action has the highest value. Actions are the first axis."""
+    return values >= values.max(axis=0) - TOLERANCE
 
 
 def pick(values: Float[Array, " actions"], luck: UInt32[Array, ""]) -> UInt32[Array, ""]:
-    """The action of highest value. Of `k` equals it takes number `floor(k * luck / 2**32)`."""
-    actions = np.arange(len(values), dtype=np.int64)
-    # One sum gives both the number of best actions and, if there is only one, which it is.
-    ties, only = divmod(jnp.where(among_the_best(values), actions + 2**32, 0).sum().astype(jnp.uint64), 2**32)
+    """The action of highest value. Of `k` equals it takes number `floor(k * luck / 2**32)`, counting from 0."""
 
     def break_tie() -> Array:
-        best, rank = among_the_best(values), ties * luck // 2**32
+        best = among_the_best(values)
+        number = best.sum(dtype=jnp.uint64) * luck // 2**32
 
-        def step(walk: tuple[Array, Array]) -> tuple[Array, Array]:
+        def next_action(walk: tuple[Array, Array]) -> tuple[Array, Array]:
             action, best_so_far = walk
             return action + 1, best_so_far + best[action + 1]
 
-        return lax.while_loop(lambda walk: walk[1] <= rank, step, (jnp.uint32(0), best[0].astype(rank.dtype)))[0]
+        start = (jnp.uint32(0), best[0].astype(number.dtype))
+        return lax.while_loop(lambda walk: walk[1] <= number, next_action, start)[0]
 
-    return lax.cond(ties == 1, lambda: only.astype(jnp.uint32), break_tie)
+    leader, leads_alone = clear_argmax(values, TOLERANCE)
+    return lax.cond(leads_alone, lambda: leader, break_tie)

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from percept_models.localization.agents import Agent
-from percept_models.localization.bounds import TOLERANCE, Triple, confidence
-from percept_models.localization.decision import judge, ucb1
+from percept_models.localization.bounds import Triple, confidence
+from percept_models.localization.decision import among_the_best, judge, ucb1
 from percept_models.localization.memory import Layout, Memory
 from percept_models.localization.world import World
 
@@ -79,7 +79,7 @@ def explain_triples(agent: Agent, world: World, joint: ArrayLike, pooled: Sequen
         passed=np.array(verdict.passed, bool).reshape(-1, actions),
         values=values / width,
         owners=[owners[owner] for owner in np.asarray(verdict.owner)],
-        best=np.flatnonzero(values >= values.max() - TOLERANCE).tolist(),
+        best=np.flatnonzero(among_the_best(values)).tolist(),
     )
 
 

@@ -20,8 +20,6 @@ from percept_models.localization.trials import BLOCK, Trials
 from percept_models.localization.world import World
 
 Result = TypeVar("Result")
-LOG_LENGTH = BLOCK + 16
-"""Rows whose length is a power of two would compete for the same place in the processor's cache."""
 
 
 class Settings(NamedTuple):
@@ -70,7 +68,7 @@ class Learner:
     @jax.enable_x64()
     def blank_log(self, memory: Memory) -> Log:
         runs, sums, spaces = len(memory.triples[0]), memory.triples[0].dtype, len(self.layout.spaces)
-        triples = np.zeros((runs, spaces, 3, LOG_LENGTH), sums) if spaces > 1 else None
+        triples = np.zeros((runs, spaces, 3, BLOCK), sums) if spaces > 1 else None
         return Log(*jax.device_put((np.zeros((runs, BLOCK), np.uint32), triples, np.zeros(runs, sums))))
 
     @jax.enable_x64()
@@ -88,13 +86,17 @@ class Learner:
         """What the agent would now do in every joint state, with an axis for each sensor of the world."""
         sensors, positions = range(len(self.world.sensors)), self.world.positions
         own = self.agent.joint(self.world)
+        others = [sensor for sensor in sensors if sensor not in own]
 
-        def on_every_sensor(array: Array) -> np.ndarray:
-            ordered = np.moveaxis(np.asarray(array), range(1, len(own) + 1), np.argsort(np.argsort(own)) + 1)
-            widened = np.expand_dims(ordered, [1 + sensor for sensor in sensors if sensor not in own])
-            return np.broadcast_to(widened, (len(array), *[positions for _ in sensors], *array.shape[len(own) + 1 :]))
+        def by_answer(array: Array) -> np.ndarray:
+            """`[answer, run, *readings]`, since NumPy is quicker to reduce over a first axis than a short last one."""
+            widened = np.expand_dims(np.asarray(array)[..., :positions], [-2 - unseen for unseen in range(len(others))])
+            return widened.transpose(-1, 0, *(np.argsort([*own, *others]) + 1))
 
-        return Policy(*map(on_every_sensor, _policy(self.layout, self.settings, memory)))
+        values, by_joint = map(by_answer, _all_verdicts(self.layout, self.settings, memory))
+        best = among_the_best(values.copy())
+        chances = np.broadcast_to(best * (1 / best.sum(axis=0)), (*best.shape[:2], *[positions] * len(sensors)))
+        return Policy(np.moveaxis(chances, 0, -1), np.einsum("r...,r...->...", chances, by_joint))
 
 
 @partial(vector_kernel, static_argnames="layout", donate_argnames=("memory", "log"))
@@ -102,7 +104,8 @@ def _play(
     layout: Layout, settings: Settings, memory: Memory, log: Log, trials: Trials, start: Array, stop: Array
 ) -> tuple[Memory, Log]:
     def values_in(settings: Settings, memory: Memory, rows: list[Array]) -> Float[Array, " padded"]:
-        return _verdict(layout, settings, *memory.recall(settings.confidence, rows)).value
+        values = _verdict(layout, settings, *memory.recall(settings.confidence, rows)).value
+        return jnp.where(jnp.arange(len(values)) < layout.positions, values, -1)  # Padding never wins.
 
     def run(memory: Memory, log: Log, trials: Trials) -> tuple[Memory, Log]:
         # Unsigned indices need half the bounds checks.
@@ -116,7 +119,7 @@ def _play(
             action = unfused(pick, values, _at(step, trials.luck))
             points = _points(settings, action, _at(step, trials.targets))
             memory, played = memory.record(settings.confidence, rows_at(step), action, points)
-            # With four sensors, this saves a quarter of the time.
+            # With four sensors, this saves about a seventh of the time.
             log = log._replace(prefetched=prefetch(memory.triples[0], rows_by_step[0], step, log.prefetched))
             # Valuing the next step here puts every read of the tables after the writes.
             return memory, unfused(values_in, settings, memory, rows_at(step + 1)), log.noting(step, action, played)
@@ -139,7 +142,7 @@ def _choices(layout: Layout, settings: Settings, log: Log, trials: Trials) -> Ch
         points = _points(settings, log.actions, trials.targets)
         if log.triples is None:
             return Choices(log.actions, points, jnp.zeros(BLOCK, jnp.int8), jnp.zeros((0, BLOCK), bool))
-        before = [Triple(*after[:, :BLOCK]).without(Triple.of(points)) for after in log.triples]
+        before = [Triple(*after).without(Triple.of(points)) for after in log.triples]
         verdict = judge(layout.rule, settings.confidence, before, [settings.confidence.interval(t) for t in before])
         return Choices(log.actions, points, verdict.owner.astype(jnp.int8), jnp.stack(verdict.passed))
 
@@ -147,27 +150,21 @@ def _choices(layout: Layout, settings: Settings, log: Log, trials: Trials) -> Ch
 
 
 @partial(vector_kernel, static_argnames="layout")
-def _policy(layout: Layout, settings: Settings, memory: Memory) -> tuple[Array, Array]:
-    def run(memory: Memory) -> tuple[Array, Array]:
-        def verdict(settings: Settings, memory: Memory) -> tuple[Array, Array]:
-            values, owners, _ = _verdict(layout, settings, *memory.recall_all(settings.confidence, layout))
-            return values, owners == len(layout.spaces) - 1
+def _all_verdicts(layout: Layout, settings: Settings, memory: Memory) -> tuple[Array, Array]:
+    """The value of each action in each joint state, and whether the joint space owns it."""
 
-        values, by_joint = unfused(verdict, settings, memory)
-        best = among_the_best(values)
-        chances = best / best.sum(axis=-1, keepdims=True, dtype=jnp.float64)
-        return chances[..., : layout.positions], jnp.where(by_joint, chances, 0).sum(axis=-1)
+    def run(memory: Memory) -> tuple[Array, Array]:
+        verdict = _verdict(layout, settings, *memory.recall_all(settings.confidence, layout))
+        return verdict.value, verdict.owner == len(layout.spaces) - 1
 
     return _each_run(run, memory)
 
 
 def _verdict(layout: Layout, settings: Settings, triples: list[Triple], intervals: list[Interval]) -> Verdict:
-    """By the agent's rule. The padding beyond the last position gets a value that never wins."""
     verdict = judge(layout.rule, settings.confidence, triples, intervals)
     if layout.rule == "ucb1":
-        verdict = verdict._replace(value=ucb1(triples[0], settings.rho, settings.confidence.full_reward))
-    on_the_line = jnp.arange(verdict.value.shape[-1]) < layout.positions
-    return verdict._replace(value=jnp.where(on_the_line, verdict.value, -1))
+        return verdict._replace(value=ucb1(triples[0], settings.rho, settings.confidence.full_reward))
+    return verdict
 
 
 def _points(settings: Settings, action: Array, target: Array) -> Array:

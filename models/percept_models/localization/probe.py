@@ -82,8 +82,8 @@ class Probe:
         positions, d = self.world.positions, np.array(self.conflicts, float)
         line, trials = np.arange(positions), self._trials
         # P(r | x, d) = sum over v, a of Lv(v | x + d/2) La(a | x - d/2) pi(r | v, a), as [sign, d, x, r].
-        given_sound = (trials.sounds @ chances).swapaxes(0, 1)
-        answers = (trials.lights @ given_sound)[trials.sound, trials.light]
+        by_places = trials.lights @ np.moveaxis(chances, -1, 0) @ trials.sounds.T
+        answers = np.moveaxis(by_places, 0, -1)[trials.light, trials.sound]
         # Moments are taken within one place and sign: pooling first would count differences in bias as noise.
         mean = answers @ line
         variance = (answers @ line**2 - mean**2).mean(axis=(0, 2)).clip(0)

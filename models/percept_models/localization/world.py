@@ -33,6 +33,11 @@ class World:
     Points are whole numbers, so their sums stay exact however long a run is.
     """
 
+    @property
+    def steps_of_guessing(self) -> int:
+        """About how long it takes to try every answer to every reading twice, which makes their intervals finite."""
+        return 3 * self.positions**2
+
     def points(self, answer: ArrayLike, target: ArrayLike) -> NDArray[np.integer]:
         return np.maximum(0, self.reward_width - np.abs(np.subtract(answer, target)))
 

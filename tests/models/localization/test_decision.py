@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from percept_models.localization.agents import Agent
-from percept_models.localization.bounds import TABULATED
+from percept_models.localization.bounds import TABULATED, TOLERANCE
 from percept_models.localization.decision import pick
 from percept_models.localization.explanation import explain, explain_triples
 from percept_models.localization.learning import Learner
@@ -84,10 +84,25 @@ def test_luck_spreads_evenly_over_tied_actions_and_never_over_padding(top):
     values[10:] = -1
     luck = ((np.arange(60) + 0.5) / 60 * 2**32).astype(np.uint32)
     with jax.enable_x64():
-        picks = jax.jit(jax.vmap(lambda draw: pick(values, draw)))(luck)
+        picks = jax.jit(jax.vmap(pick, (None, 0)))(values, luck)
     actions, counts = np.unique(picks, return_counts=True)
     assert actions.tolist() == ([1, 4, 9] if top else list(range(10)))
     assert len(set(counts)) == 1
+
+
+@given(
+    st.floats(0, 1e6), st.lists(st.sampled_from([0, 1e-13, 3e-11, 1e-8, 0.5]), min_size=16, max_size=16), st.booleans()
+)
+def test_near_ties_are_broken_as_the_formula_says(top, shortfalls, is_round):
+    values, luck = np.maximum((round(top) if is_round else top) - np.array(shortfalls), 0), np.uint32(3 << 30)
+    best = np.flatnonzero(values >= values.max() - TOLERANCE)
+    with jax.enable_x64():
+        assert jax.jit(pick)(values, luck) == best[3 * len(best) // 4]
+
+
+def test_a_tie_across_a_round_number_is_still_a_tie():
+    with jax.enable_x64():
+        assert jax.jit(pick)(np.r_[4 - 1e-15, 4, np.zeros(14)], np.uint32(0)) == 0
 
 
 def test_an_explanation_foretells_the_next_step():

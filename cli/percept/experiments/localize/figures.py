@@ -10,7 +10,7 @@ import pandas as pd
 
 from percept.experiments.localize.config import Config
 from percept.report.plots import label_ends, palette
-from percept.report.style import short
+from percept.report.style import COLOURS, short
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -18,15 +18,22 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_POINTS = 300
+TICK_DIGITS = [(60, [1]), (10, [1, 3]), (4, [1, 2, 5]), (0, [1, 2, 3, 4, 5, 6, 7, 8, 9])]
+"""The first digits of the ticks on a logarithmic axis, by the least ratio of its ends."""
+MOST_LINES = 6
+"""In one panel of rewards. Beyond that, MOS, LUS and the rivals get a panel each."""
 REFERENCE_GREY = "0.25"
+STRONG_COLOURS = (*COLOURS[:7], "#5D3A9B", "#000000", "#A50026", "#0B6E6E", "#8C8C8C", "#6B8E23", "#FF5FA2")
 
 
 def colours(config: Config) -> dict[str, str]:
-    """A sensor has one colour as a source and as a rival, and so has the joint space."""
-    learners, world = config.learners, config.world
+    """A sensor has one colour as a source and as a rival. The usual names keep theirs from run to run."""
+    learners, world, senses = config.learners, config.world, [sensor.name for sensor in config.sensors]
     sources = [owner for agent in learners.values() if agent.sources(world) for owner in agent.owners(world)]
-    senses = [sensor.name for sensor in config.sensors]
-    return palette([*senses, "joint", *learners, *sources])
+    names = list(dict.fromkeys([*senses[:2], "joint", "mos", "lus", *senses[2:], *learners, *sources]))
+    if len(names) > len(STRONG_COLOURS):
+        return palette(names)
+    return dict(zip(names, STRONG_COLOURS, strict=False))
 
 
 def has_failure(config: Config) -> bool:
@@ -34,15 +41,14 @@ def has_failure(config: Config) -> bool:
 
 
 def steps_of_order(config: Config) -> int:
-    """About how long it takes to try every answer to every reading twice, which makes their intervals finite."""
-    return min(config.steps, 3 * config.positions**2)
+    return min(config.steps, config.world.steps_of_guessing)
 
 
 def logarithmic_ages(axes: Axes, first: float, last: float) -> None:
     from matplotlib.ticker import EngFormatter, FixedLocator, NullLocator
 
     axes.set(xscale="log", xlim=(first, last))
-    digits = (1,) if last > 30 * first else (1, 2, 5) if last > 4 * first else range(1, 10)
+    digits = next(digits for ratio, digits in TICK_DIGITS if last / first >= ratio)
     ticks = [digit * 10**power for power in range(10) for digit in digits if first <= digit * 10**power <= last]
     axes.xaxis.set(major_locator=FixedLocator(ticks), minor_locator=NullLocator(), major_formatter=EngFormatter(sep=""))
 
@@ -78,10 +84,28 @@ def _curve(axes: Axes, rows: pd.DataFrame, measure: str, colour: str, config: Co
     return axes.plot(steps, mean, color=colour, linewidth=1, marker="." if len(steps) == 1 else "")[0]
 
 
+def reward_panels(config: Config) -> list[list[str]]:
+    learners = config.learners
+    if len(learners) <= MOST_LINES:
+        return [list(learners)]
+    groups = (
+        [label for label, agent in learners.items() if agent.rule in rules]
+        for rules in (["mos"], ["lus"], ["ucb1", "upper"])
+    )
+    return [group for group in groups if group]
+
+
 def draw_reward(reward: pd.DataFrame, exact: pd.DataFrame, config: Config, figure: Figure) -> None:
-    axes, colour_of, ends = figure.subplots(), colours(config), []
+    groups = reward_panels(config)
+    for axes, group in zip(figure.subplots(len(groups), squeeze=False)[:, 0], groups, strict=True):
+        _reward_panel(axes, reward[reward.agent.isin(group)], exact, config)
+    axes.set_xlabel("Age (steps)")
+
+
+def _reward_panel(axes: Axes, reward: pd.DataFrame, exact: pd.DataFrame, config: Config) -> None:
+    colour_of, ends = colours(config), []
     _age_axis(axes, config)
-    for label, rows in reward[reward.agent != "observer"].groupby("agent", sort=False):
+    for label, rows in reward.groupby("agent", sort=False):
         _curve(axes, rows, "reward", colour_of[label], config)
         is_rival = not config.learners[label].sources(config.world)
         name = label if len(label) <= 28 else f"{label[:14]}…{label[-13:]}"
@@ -96,8 +120,10 @@ def draw_reward(reward: pd.DataFrame, exact: pd.DataFrame, config: Config, figur
         axes.hlines(rows.reward, rows.first_step - 1, rows.last_step, REFERENCE_GREY, "dashed", linewidth=0.7, zorder=3)
         # The corners that the curves leave free: they start at the level of guessing, and end near the top.
         place, level = (0.99, rows.reward.iloc[-1]) if name == "Guessing" else (0.01, rows.reward.iloc[0])
+        if has_failure(config) and name == "Best single sensor":
+            place = max(place, rows.last_step.iloc[0] / config.steps - 0.21)
         _name_line(axes, name, place, level, is_above)
-    axes.set(xlabel="Age (steps)", ylabel="Reward per step (0 to 1)", ylim=(0, min(1.06, exact.reward.max() + 0.07)))
+    axes.set(ylabel="Reward per step (0 to 1)", ylim=(0, min(1.06, exact.reward.max() + 0.07)))
     label_ends(axes, ends)
 
 
@@ -109,7 +135,7 @@ def _name_line(axes: Axes, name: str, place: float, level: float, is_above: bool
         (0, 2 if is_above else -3),
         axes.get_yaxis_transform(),
         "offset points",
-        ha="left" if place < 0.5 else "right",
+        ha="left" if place < 0.9 else "right",
         va="bottom" if is_above else "top",
         color=REFERENCE_GREY,
         size=7.5,

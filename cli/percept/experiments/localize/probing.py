@@ -55,9 +55,8 @@ def schedule(settings: ProbeSettings, members: Mapping[str, Member], world: Worl
     if settings.contrast and any(members[label].agent.sources(world) for label in agents):
         sensors = (replace(sensor, variance=new) for sensor, new in zip(world.sensors, settings.contrast, strict=True))
         contrast = Probe(replace(world, sensors=tuple(sensors)), (0,))
-    # Until each reading has met each answer twice, every agent is still guessing.
     ladder = [digit * 10**power for power in range(10) for digit in (1, 2, 3, 5)]
-    between = [age for age in ladder if 2 * world.positions**2 <= age < steps]
+    between = [age for age in ladder if world.steps_of_guessing <= age < steps]
     probe = Probe(world, tuple(sorted({0, *conflicts})))
     return Schedule(probe, agents, tuple(sorted(ages)), tuple(sorted({*ages, *between, steps})), contrast)
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from percept.experiments.localize import probe_report, wording
 from percept.experiments.localize.config import Config
-from percept.experiments.localize.figures import draw_reward, draw_sources, has_failure, steps_of_order
+from percept.experiments.localize.figures import draw_reward, draw_sources, has_failure, reward_panels, steps_of_order
 from percept.paradigms.localization.results import LocalizationSummary, measure_text, step_text
 from percept.report.content import Figure, Report, Table, counted, listed, number
 from percept.runner.stored import Run
@@ -84,7 +84,7 @@ def _figures(run: Run, summary: LocalizationSummary) -> list[Figure]:
         f"Reward against age. {curves} Dashed lines are exact expected rewards: of the Bayesian observer, of the best "
         "policy on a single sensor, and of guessing.",
         lambda figure: draw_reward(run.table("reward"), run.table("exact"), config, figure),
-        (7.0, max(3.6, 0.22 * len(summary.reward))),
+        (7.0, 1.0 + 2.6 * len(reward_panels(config))),
     )
     selecting = run.table("crossover").head(MOST_PANELS)
     if selecting.empty:
