@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 
-import numpy as np
-
 from percept.config.own_models import OwnModel
 from percept.errors import InputError
 from percept.fitted.entrants import BUILT_IN, blamed
@@ -12,14 +10,11 @@ from percept.fitted.lineup import Entry, Lineup
 from percept.fitted.settings import ObserverConfig
 from percept.paradigms.magnitude.study import Study
 from percept_models.fitting.parameters import Space
-from percept_models.observers import OBSERVERS, Observer, Stage, Trials
-from percept_models.observers.batch import Batch
-from percept_models.observers.checks import checked, raise_where_not_finite
+from percept_models.observers import OBSERVERS, Fitter, Observer, Stage, Trials
+from percept_models.observers.checks import check_likelihood, checked
 
 RESERVED = ("sctrnn", "observed", "trial", "subject", "condition", "stimulus", "response", "fold", "unclear")
 """Models' names share columns and headers with these."""
-MOST_FAILING = 0.25
-"""A likelihood that is not finite in a larger share of the cells is a mistake in the model, and not bad luck."""
 
 
 def _refusal(observer: Observer, study: Study, stage: Stage) -> str | None:
@@ -43,6 +38,8 @@ def _names(config: ObserverConfig, others: Sequence[str]) -> list[str]:
             raise InputError(f"Your model cannot be called `{name}`, which is one of percept's own names.")
     known = [*others, *OBSERVERS, *own]
     for name in config.models or ():
+        if name in ("sctrnn", "mean") and name not in known:
+            raise InputError(f"The model {name} has no parameters to report. `percept crossval` scores it.")
         if name not in known:
             guess = "".join(f" Did you mean `{each}`?" for each in get_close_matches(name, known, 1))
             raise InputError(
@@ -57,15 +54,6 @@ def _names(config: ObserverConfig, others: Sequence[str]) -> list[str]:
 def _tried(own: OwnModel, stage: Stage, cells: Sequence[Trials]) -> Observer:
     with blamed(own):
         return checked(own.load(), max(cells, key=lambda trials: len(trials.stimulus)).cell(stage.d0))
-
-
-def _check_finite(own: OwnModel, observer: Observer, entry: Entry, stage: Stage, cells: Sequence[Trials]) -> None:
-    space = Space(entry.parameters, entry.fixed)
-    with blamed(own):
-        batch = Batch(observer, stage, cells)
-        value = batch.slopes(space.from_search(space.starts[[0] * len(cells)]), np.arange(len(cells))).value
-        if (failing := ~np.isfinite(value)).mean() > MOST_FAILING:
-            raise_where_not_finite(observer, cells[int(failing.argmax())].cell(stage.d0))
 
 
 def _fixed(config: ObserverConfig, parameters: Mapping[str, Sequence[str]]) -> dict[str, dict[str, float]]:
@@ -130,7 +118,8 @@ def choose(
         raise InputError("`d0` has no effect: no model in this run works on the log scale.")
     for observer, entry in zip(kept, entries, strict=True):
         if entry.origin:
-            _check_finite(own[entry.name], observer, entry, stage, cells)
+            with blamed(own[entry.name]):
+                check_likelihood(Fitter(observer, stage, entry.fixed), cells)
     allowed = [each for each in OBSERVERS.values() if stage.signed_range is None or not each.needs_positive]
     return names, Lineup(
         entries=entries,

@@ -1,6 +1,6 @@
-"""Trying a new observer on one cell, to find its mistakes and the way to run it."""
+"""Trying a new observer to find its mistakes and the way to run it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import jax
@@ -8,8 +8,13 @@ import jax.numpy as jnp
 import numpy as np
 
 from percept_models.fitting.parameters import Floats
+from percept_models.observers.batch import Batch
+from percept_models.observers.fitter import Fitter, spread_starts
 from percept_models.observers.model import Cell, Observer
+from percept_models.observers.trials import Trials
 
+MOST_FAILING = 0.25
+"""A likelihood that is not finite in a larger share of the cells is a mistake in the model, and not bad luck."""
 MOST_OPERATIONS = 1000
 """More come from a Python loop over trials, which JAX would take minutes to compile."""
 
@@ -53,7 +58,7 @@ def _call(estimate: Callable, p: dict[str, np.float64], cell: Cell) -> Floats:
 def _differentiable(observer: Observer, p: dict[str, np.float64], cell: Cell) -> bool:
     try:
         slopes = jax.jit(jax.jacfwd(lambda at, on: jnp.asarray(observer.estimate(at, on), float)))(p, cell)
-    except Exception:  # Some JAX functions have no derivative, and finite differences need none.
+    except Exception:  # It has no derivative, or takes no padding. Finite differences need neither.
         return False
     return all(np.isfinite(slope).all() for slope in slopes.values())
 
@@ -73,14 +78,30 @@ def checked(observer: Observer, cell: Cell) -> Observer:
         def same(other: Floats) -> bool:
             return np.allclose(usual, other, rtol=1e-9, atol=1e-12 * (cell.high - cell.low), equal_nan=True)
 
-        ignores_padding = same(_call(estimate, p, padded)[:count])
         sequential = observer.sequential or not same(_call(estimate, p, shuffled)[np.argsort(order)])
-        if traces and ignores_padding and _differentiable(observer, p, padded):
+        if traces and _differentiable(observer, p, padded) and same(_call(estimate, p, padded)[:count]):
             return replace(observer, sequential=sequential, runs="batched")
     return replace(observer, sequential=sequential, runs="compiled" if traces else "plain")
 
 
-def raise_where_not_finite(observer: Observer, cell: Cell) -> None:
+def check_likelihood(fitter: Fitter, cells: Sequence[Trials]) -> None:
+    """Raises an `EstimateError` if the likelihood is often not finite, or is flat in one of the observer's parameters."""
+    observer, space = fitter.observer, fitter.space
+    batch, moves = Batch(observer, fitter.stage, cells), ~space.free[: len(observer.parameters)]
+    for number, start in enumerate(space.from_search(spread_starts(space, len(observer.parameters)))):
+        value, gradient, _ = batch.slopes(np.tile(start, (len(cells), 1)), np.arange(len(cells)))
+        if number == 0 and (failing := ~np.isfinite(value)).mean() > MOST_FAILING:
+            _raise_where_not_finite(observer, batch.cells[int(failing.argmax())])
+        moves |= (np.abs(gradient[:, : len(moves)]) > 0).any(0)
+        if moves.all():
+            return
+    raise EstimateError(
+        f"the estimates do not change smoothly with `{list(observer.parameters)[moves.argmin()]}`, so it cannot be "
+        "fitted. If it sets a step, use a steep sigmoid instead. Otherwise remove it, or give it a value in `fixed`"
+    )
+
+
+def _raise_where_not_finite(observer: Observer, cell: Cell) -> None:
     """For an observer without a finite likelihood at its start: raises from the very line, if that can be found."""
     p = {name: np.float64(parameter.starts[0]) for name, parameter in observer.parameters.items()}
     estimate: Callable = observer.estimate  # It is given NumPy's numbers here, in place of JAX's.

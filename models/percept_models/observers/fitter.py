@@ -134,7 +134,7 @@ class Fitter:
         return simulated
 
 
-def _spread_starts(space: Space, own: int) -> Floats:
+def spread_starts(space: Space, own: int) -> Floats:
     """The declared starts, then others with the observer's `own` parameters and the noise spread over their ranges."""
     rank = np.arange(SPREAD_STARTS)[:, None]
     axes = np.arange(len(space.free))
@@ -144,7 +144,7 @@ def _spread_starts(space: Space, own: int) -> Floats:
 
 
 def _with_intervals(batch: Batch, space: Space) -> tuple[Summit, Floats, Floats]:
-    starts = _spread_starts(space, len(batch.observer.parameters))
+    starts = spread_starts(space, len(batch.observer.parameters))
     summit = maximize_each(batch.slopes, space, len(batch.cells), FINE, starts)
     trials = np.array([scored.sum() for scored in batch.scored])
     low, high, highest, highest_value = profile(batch.slopes, space, summit, trials)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from percept_models.fitting.parameters import Floats
 from percept_models.observers.bayesian import bls, bls_gauss
-from percept_models.observers.checks import checked
+from percept_models.observers.checks import check_likelihood, checked
 from percept_models.observers.fitter import Fitter
 from percept_models.observers.model import Observer
 from percept_models.observers.response import LAPSE, Stage
@@ -54,6 +54,8 @@ def fit(
     fitter = Fitter(observer, Stage.for_stimuli(trials.stimulus, lapse, d0), fixed or {})
     if trials.scored.sum() <= (free := fitter.space.free.sum()):
         raise ValueError(f"{trials.scored.sum()} responses are too few to fit {free} parameters.")
+    if observer not in OBSERVERS.values():
+        check_likelihood(fitter, [trials])
     fits = fitter.fit([trials])
     values, low, high, at_bound, log_likelihood = (column[0].tolist() for column in fits)
     if np.isnan(log_likelihood):

@@ -8,6 +8,7 @@ import pytest
 import percept
 from percept_models.observers import Observer, Parameter
 from tests.cli.experiments.ordered import ANCHORED, fit, ordered_study
+from tests.cli.helpers import table_bytes
 
 RETURN = 'return p["weight"] * cell.stimulus + (1 - p["weight"]) * cell.low'
 
@@ -42,6 +43,7 @@ def test_it_is_fitted_and_recorded_and_the_run_opens_without_it(no_figures):
         ("z = jnp.log(cell.stimulus - 10)\n    return z", "mine.py, line 5: in the model anchored, the likelihood"),
         ("z = np.sqrt(cell.stimulus - 10)\n    return z", "mine.py, line 5: in the model anchored, the likelihood"),
         ("return cell.stimulus * np.nan", "mine.py, line 5: in the model anchored, its estimates"),
+        ('return jnp.where(cell.stimulus > 14 * p["weight"], 12, 8)', "do not change smoothly with `weight`"),
         ("return jnp.roll(cell.stimulus, 1)", "depends on the order of trials"),
         ('assert p["weight"] > 0.6\n    return p["weight"] * cell.stimulus', "mine.py, line 5: AssertionError"),
     ],
@@ -65,3 +67,13 @@ def test_a_cell_whose_fit_fails_is_named_and_never_averaged(no_figures):
     assert run.table("means").query("parameter == 'weight'").subjects.tolist() == [3, 4]
     assert run.table("models").log_likelihood.diff()[1] == pytest.approx(0, abs=1e-6)
     assert any("fragile failed" in each and "'s0' in condition 'a'" in each for each in run.describe().cautions)
+
+
+@pytest.mark.slow
+def test_it_works_in_every_command_on_a_cluster(no_figures):
+    pytest.importorskip("distributed")
+    shared = {"model_files": write(), "cluster": "local", "jobs": 1, "quiet": True}
+    run = fit(ordered_study(people=2), **shared)
+    assert table_bytes(run) == table_bytes(fit(ordered_study(people=2), model_files="mine.py"))
+    assert "anchored" in set(percept.crossval(data="study.csv", models=["line"], **shared).table("scores").model)
+    assert "anchored" in set(percept.recover(run=run, studies=1, **shared).table("confusion").model)
