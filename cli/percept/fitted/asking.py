@@ -15,10 +15,12 @@ from percept.paradigms.magnitude.study import CELL, Study
 from percept.runner.runtime import jax_settings
 from percept_models.observers import Fitter, Trials
 
+Fits = Sequence[tuple[Entrant, np.ndarray]]
+"""Each model, with a row of values for every cell of the study."""
+
 
 class Question(NamedTuple):
-    fits: Sequence[tuple[Entrant, np.ndarray]]
-    """Each model, with a row of values for every cell of the study."""
+    fits: Fits
     numbers: list[int]
     """Of the cells that are asked about."""
     cells: list[Trials]
@@ -56,44 +58,35 @@ def _stimuli(given: ArrayLike, signed: bool) -> np.ndarray:
     return stimulus
 
 
-def question(
-    study: Study,
-    fits: Sequence[tuple[Entrant, np.ndarray]],
-    stimulus: ArrayLike | None,
-    subject: object,
-    condition: object,
-) -> Question:
+def _labels(study: Study) -> pd.DataFrame:
+    return study.cells.filter([*CELL, "group"])
+
+
+def about_the_study(study: Study, fits: Fits, subject: object, condition: object) -> Question:
+    numbers, cells, members = _matching(study.cells, subject, condition), cell_trials(study), trial_rows(study)
+    chosen = np.concatenate([members[number] for number in numbers])
+    trials = study.shown.dropna(subset="response").iloc[chosen].set_axis(chosen)
+    columns = ["sequence", "stimulus"] if study.ordered else ["stimulus"]
+    rows = _labels(study).iloc[trials.cell].set_axis(chosen).join(trials[columns])
+    return Question(fits, numbers, [cells[number] for number in numbers], rows)
+
+
+def about_new_stimuli(study: Study, fits: Fits, stimulus: ArrayLike, subject: object, condition: object) -> Question:
     """A subject or a condition may also be a list, with one entry for each stimulus."""
-    cells, labels = cell_trials(study), study.cells[[*CELL, "group"] if study.group is not None else CELL]
-    if stimulus is None:
-        numbers, members = _matching(labels, subject, condition), trial_rows(study)
-        rows = study.trials.iloc[np.concatenate([members[number] for number in numbers])]
-        rows = rows[["stimulus"]].join(labels.iloc[rows.cell].set_axis(rows.index))
-        if study.ordered:
-            rows["sequence"] = study.shown.sequence[study.shown.response.notna()].to_numpy()[rows.index]
-        return Question(
-            fits,
-            numbers,
-            [cells[number] for number in numbers],
-            rows[[*labels, *rows.columns.difference(labels.columns)]],
-        )
-    shown = _stimuli(stimulus, signed=fits[0][0].stage.signed_range is not None)
+    shown, cells = _stimuli(stimulus, signed=study.trials.stimulus.min() <= 0), cell_trials(study)
     try:
-        shown, *asked = np.broadcast_arrays(shown, np.array(subject, object), np.array(condition, object))
+        shown, subjects, conditions = np.broadcast_arrays(shown, np.array(subject, object), np.array(condition, object))
     except ValueError:
-        raise InputError(
-            "`stimulus`, `subject` and `condition` should be single values or lists of one length."
-        ) from None
-    matches = {pair: _matching(labels, *pair) for pair in set(zip(*asked, strict=True))}
-    pairs = [(number, at) for at, pair in enumerate(zip(*asked, strict=True)) for number in matches[pair]]
-    wanted = pd.DataFrame(pairs, columns=["cell", "at"]).sort_values("cell", kind="stable")
-    rows = labels.iloc[wanted.cell].assign(stimulus=shown[wanted["at"]])
-    numbers = wanted.cell.unique().tolist()
-    followed = [_followed_by(cells[number], shown[own]) for number, own in wanted.groupby("cell")["at"]]
-    # Lists of labels are answered in their own order, and anything else cell by cell.
-    return Question(
-        fits, numbers, followed, rows.set_axis(wanted["at"] if len(wanted) == len(shown) else range(len(rows)))
-    )
+        raise InputError("Give `stimulus`, `subject` and `condition` as single values or equally long lists.") from None
+    labels = list(zip(subjects, conditions, strict=True))
+    matches = {pair: _matching(study.cells, *pair) for pair in dict.fromkeys(labels)}
+    pairs = sorted((number, place) for place, pair in enumerate(labels) for number in matches[pair])
+    wanted = pd.DataFrame(pairs, columns=["cell", "place"])
+    followed = [_followed_by(cells[number], shown[places]) for number, places in wanted.groupby("cell").place]
+    # If each stimulus is for one cell, they are answered in their own order, and otherwise cell by cell.
+    order = wanted.place if len(wanted) == len(shown) else wanted.index
+    rows = _labels(study).iloc[wanted.cell].assign(stimulus=shown[wanted.place]).set_axis(order)
+    return Question(fits, wanted.cell.unique().tolist(), followed, rows)
 
 
 def _answer(asked: Question, columns: Callable[[Fitter, np.ndarray], dict[str, list[np.ndarray]]]) -> pd.DataFrame:

@@ -111,7 +111,7 @@ class FitRun(Run):
         model: str | Observer | None,
         model_file: str | os.PathLike[str] | None,
     ) -> Question:
-        from percept.fitted.asking import question
+        from percept.fitted.asking import about_new_stimuli, about_the_study
 
         own = load_models(
             self.experiment,
@@ -123,4 +123,7 @@ class FitRun(Run):
         if model is not None:
             names = [model if isinstance(model, str) else model.name]
         entrants = self.entrants(names or self.fit_summary.lineup.names, own, "`model_file=`, or as `model=`")
-        return question(self.study, [(each, self.values(each.name)) for each in entrants], stimulus, subject, condition)
+        fits = [(each, self.values(each.name)) for each in entrants]
+        if stimulus is None:
+            return about_the_study(self.study, fits, subject, condition)
+        return about_new_stimuli(self.study, fits, stimulus, subject, condition)

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import digamma, expit, gammainc, gammaincinv, gammaln, logsumexp, softmax, xlogy
+from scipy.special import digamma, expit, gammainc, gammaincinv, gammaln, logsumexp, roots_legendre, softmax, xlogy
 
 from percept_models.fitting.parameters import Floats
 
-NODES = 400
+NODES = 200
 
 
 class Selection(NamedTuple):
@@ -27,7 +27,7 @@ def _log_beta(alpha: Floats) -> float:
 def _exceedance(alpha: Floats) -> Floats:
     """The chance that each of independent gamma variables is the largest, by Gauss-Legendre quadrature."""
     low, high = gammaincinv(alpha.max(), [1e-12, 1 - 1e-12])
-    nodes, weights = np.polynomial.legendre.leggauss(NODES)
+    nodes, weights = roots_legendre(NODES)
     x = low + (high - low) * (nodes[:, None] + 1) / 2
     density, below = np.exp(xlogy(alpha - 1, x) - x - gammaln(alpha)), gammainc(alpha, x)
     chance = weights @ (density / below * below.prod(1, keepdims=True))

@@ -68,7 +68,7 @@ class Batch:
 
         longer = cell._asdict() | {"stimulus": pad(cell.stimulus, cell.mean), "first": pad(cell.first, False)}
         lapsing = np.log(lapse / self.stage.lapse_range(cell.low, cell.high)[1]) if lapse else -np.inf
-        return Padded._make([Cell(**longer), pad(response, np.nan), np.log1p(-lapse), lapsing, None])
+        return Padded._make([Cell._make(longer.values()), pad(response, np.nan), np.log1p(-lapse), lapsing, None])
 
     def _given(self, values: Floats, number: int, with_derivatives: bool) -> Floats:
         """Calls an observer that is not batched on the cell as it is, without padding."""

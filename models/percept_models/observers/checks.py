@@ -85,7 +85,7 @@ def checked(observer: Observer, cell: Cell) -> Observer:
 
 
 def check_likelihood(fitter: Fitter, cells: Sequence[Trials]) -> None:
-    """Raises an `EstimateError` if the likelihood is often not finite, or is flat in one of the observer's parameters."""
+    """Raises an `EstimateError` if the likelihood is often not finite, or is flat in a free parameter."""
     observer, space = fitter.observer, fitter.space
     batch, moves = Batch(observer, fitter.stage, cells), ~space.free[: len(observer.parameters)]
     for number, start in enumerate(space.from_search(spread_starts(space, len(observer.parameters)))):
