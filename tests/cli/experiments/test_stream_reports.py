@@ -112,6 +112,7 @@ def test_overlaps_gaps_and_the_delay_of_the_key():
         (lambda t: t.assign(duration_s=t.duration_s.clip(upper=0.1)), PHASES, {}, "keys were held down"),
         (lambda t: t.assign(semitones=t.semitones * 100), PHASES, {}, "Hertz and cents"),
         (lambda t: t, PHASES, {"percepts": {"one": "two"}}, "both one stream and two"),
+        (lambda t: t, {}, {"trial_s": None}, "use the preset stream-phases"),
         (lambda t: t.assign(time_s=t.onset_s, p_seg=0.5), LABELS, {}, "a sampled report is 0"),
     ],
 )
@@ -196,6 +197,14 @@ def test_conditions_are_fitted_apart_and_compared_over_listeners(shift, design, 
     assert "later phase of two streams" in fitted.finding
     scale = fitted.table("fit_renewal").query("model == 'lognormal' and phase == 'later' and percept == 'two'")
     assert scale.groupby("condition").scale.mean().tolist() == pytest.approx([4.25, 8.5], rel=0.2)
+
+
+def test_conditions_that_do_not_differ_raise_few_false_alarms():
+    null = pd.concat([synthetic(listeners=400, trials=2, seed=seed).assign(condition=seed) for seed in (0, 1)])
+    people = measures.by_listener(measures.by_separation(read(null)))
+    studies = people.groupby((people.listener.astype(int) - 1) // 8)
+    p = np.concatenate([measures.condition_tests(study, ["0", "1"]).p for _, study in studies])
+    assert 0.01 < np.mean(p < 0.05) < 0.09
 
 
 def test_a_separation_that_one_condition_lacks_makes_no_difference():

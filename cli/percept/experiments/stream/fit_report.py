@@ -78,7 +78,7 @@ def _scores(scores: pd.DataFrame) -> Table:
             figures.model_label(row.model),
             f"{row.parameters:,}",
             number(row.held_out_score),
-            with_interval(row.difference, row.difference_low, row.difference_high) if row.Index else "",
+            with_interval(row.difference, row.difference_low, row.difference_high, "z.3f") if row.Index else "",
             number(row.score),
             number(row.buildup_rmse, ".2f"),
         ]
@@ -97,7 +97,7 @@ def _misses(misses: pd.DataFrame) -> Table:
     rows = [
         [
             row.part.capitalize(),
-            with_interval(row.difference, row.low, row.high),
+            with_interval(row.difference, row.low, row.high, "z.3f"),
             number(row.p_holm, ".2g"),
             f"{row.worst_semitones:g}",
         ]

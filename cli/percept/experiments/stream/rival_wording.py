@@ -30,11 +30,11 @@ def _lead(data: DataSummary, comparison: Comparison, scores: pd.DataFrame) -> st
         return f"On {subject}, {name} has a held-out score of {best.held_out_score:.3f} nats per phase."
     # The runner-up may be clearly behind while a model below it, on which listeners disagree, is not.
     rivals = scores.iloc[1:]
-    level = rivals[~(rivals.difference_high < 0)]
+    level = rivals[~(rivals.difference_high < 0) | (rivals.difference > -NOTABLE_LOSS)]
     nearest = (level if len(level) else rivals).iloc[0]
     rival = MODEL_NAMES[nearest.model] + ("" if nearest.parameters else " (not fitted)")
-    interval = span(-nearest.difference_high, -nearest.difference_low)
-    margin = f"{-nearest.difference:.3f} nats per phase (95% interval {interval})"
+    interval = span(-nearest.difference_high, -nearest.difference_low, "z.3f")
+    margin = f"{-nearest.difference:z.3f} nats per phase (95% interval {interval})"
     if len(level):
         return f"On {subject}, {name} has the best held-out score, but its lead over {rival} is not clear: {margin}."
     return f"On {subject}, {name} leads: it predicts held-out listeners better than the next, {rival}, by {margin}."
@@ -106,5 +106,7 @@ def cautions(config: Config, data: DataSummary, comparison: Comparison, tables: 
             where = f" in {row.condition}" if len(data.conditions) > 1 else ""
             said.append(f"For {MODEL_NAMES[row.model]}{where}, {row.parameter} ended {row.flag}, at {row.value:.3g}.")
     if "fit_renewal" in tables and (bounded := tables["fit_renewal"].at_bound.sum()):
-        said.append(f"In {counted(bounded, 'renewal fit')} an estimate is at a bound, for lack of phases that ended.")
+        said.append(
+            f"In {counted(bounded, 'renewal fit')} an estimate is at a bound: too few phases ended, or all were equal."
+        )
     return said

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from percept.data.table import Table, read_table
+from percept.data.table import Table
 from percept.data.wording import data_name
 from percept.errors import InputError
 from percept.paradigms.streaming import guards
@@ -68,9 +68,7 @@ def _doubts(rows: pd.DataFrame, means: pd.DataFrame, data: StreamSettings) -> li
 
 
 def read_curves(data: StreamSettings) -> Curves:
-    names = data.columns
-    numbers = {"semitones": names.semitones, "seconds": names.seconds, "p": names.p}
-    table = read_table(guards.allowing_equal_rows(data), {"listener": names.listener}, numbers)
+    table = guards.read_time_series(data, {"listener": data.columns.listener})
     percentages = "Percentages must be divided by 100, and codes for no answer listed in `data.missing`."
     guards.check_range(table, data, "p", 1, "a proportion", percentages)
     milliseconds = "Milliseconds must be divided by 1000."

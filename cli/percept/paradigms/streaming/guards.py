@@ -1,9 +1,11 @@
 """Checks for the mistakes in listeners' data that would give a believable wrong fit."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 import pandas as pd
 
-from percept.data.table import Table
+from percept.data.table import Table, read_table
 from percept.data.wording import others
 from percept.errors import InputError
 from percept.paradigms.streaming.settings import StreamSettings
@@ -16,9 +18,17 @@ LATE_RELEASE_S = 2.0
 """A key that is held when the tones stop may come up this much later."""
 
 
-def allowing_equal_rows(data: StreamSettings) -> StreamSettings:
-    """Responses of 0 or 1 repeat by chance. Rows that cannot both be true are refused with a message of their own."""
-    return data.model_copy(update={"duplicates": "keep"}) if data.duplicates == "stop" else data
+def read_time_series(data: StreamSettings, labels: Mapping[str, str | Sequence[str] | None]) -> Table:
+    """Curves or samples, which is what a table is taken for unless the columns of another form are named."""
+    # Responses of 0 or 1 repeat by chance. Rows that cannot both be true get a message of their own.
+    lenient = data.model_copy(update={"duplicates": "keep"}) if data.duplicates == "stop" else data
+    try:
+        return read_table(lenient, labels, data.columns.model_dump(include={"semitones", "seconds", "p"}))
+    except InputError as error:
+        if " has no column " not in str(error):
+            raise
+        presets = "For a table of phases or of key holds, use the preset stream-phases or stream-keys instead."
+        raise InputError(f"{str(error).rstrip()}\n\n{presets}") from None
 
 
 def first_fault(table: Table, faulty: pd.Series) -> tuple[int, str] | None:

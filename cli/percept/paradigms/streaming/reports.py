@@ -104,7 +104,7 @@ def _read(data: StreamSettings) -> Table:
     labels, numbers = ROLES[data.form]
     named = columns("listener", *data.columns.named(("condition", "trial")), *labels)
     if data.form == "samples":
-        return read_table(guards.allowing_equal_rows(data), named, columns(*numbers))
+        return guards.read_time_series(data, named)
     *required, end = numbers
     table = read_table(data, named, columns(*required), optional=columns(end))
     if lacking := table.dropped.get("no onset"):
