@@ -1,6 +1,6 @@
 """The tasks of a fit to reports: each model, in each condition, fitted to everyone and with each fold held out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ from percept_models.streaming.simulators import Competition, Mixture, Simulator,
 
 CHUNK_SECONDS = 2_000_000
 """Seconds of listening that the evaluations of one chunk simulate."""
+BYTES_PER_TONE = 60
 MOST_SEARCH_TONES = 10_000_000
 MOST_SCORE_SECONDS = 10_000_000
 
@@ -107,8 +108,11 @@ def _mixture(config: Config, design: Design) -> tuple[Simulator, Search, int]:
     tones = model.tones(design)
     if tones.shape[1] < FEWEST_TONES:
         raise InputError(f"A trial holds fewer than {FEWEST_TONES} tones. Check `data.trial_s` and `data.soa_ms`.")
-    if tones.size * TILE_TRIALS > 4 * MOST_SEARCH_TONES:
-        raise InputError(f"One trial at each separation makes {tones.size:,} tones: too many. Check `data.soa_ms`.")
+    if tones.size * TILE_TRIALS > 2 * MOST_SEARCH_TONES:
+        raise InputError(
+            f"One trial at each separation makes {tones.size:,} tones, and the mixture listener's limit is "
+            f"{2 * MOST_SEARCH_TONES // TILE_TRIALS:,}. Check `data.soa_ms`, or leave it out of `fit.models`."
+        )
     if sizes.free and tones.size * sizes.trials > MOST_SEARCH_TONES:
         most = MOST_SEARCH_TONES // tones.size
         raise InputError(f"For trials this long and many separations, the limit of `fit.trials` is {most:,}.")
@@ -122,6 +126,16 @@ def _competition(config: Config) -> tuple[Simulator, Search, int]:
     model = Competition(PUBLISHED[settings.published])
     fixed = {} if settings.fitted else {name: each.starts[0] for name, each in model.parameters.items()}
     return model, Search(model.parameters, fixed, settings.evaluations, settings.rounds), settings.trials
+
+
+def mixture_bytes(tasks: Iterable[object]) -> int:
+    """The mixture listener holds every tone of the trials that it plays together."""
+    sizes = [
+        task.model.tones(task.design).size * max(task.trials if task.search.free else 0, TILE_TRIALS)
+        for task in tasks
+        if isinstance(task, SimulatorTask) and isinstance(task.model, Mixture)
+    ]
+    return BYTES_PER_TONE * max(sizes, default=0)
 
 
 def splits_of(reports: Reports, folds: int) -> list[Split]:

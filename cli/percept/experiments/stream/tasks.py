@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from percept.errors import InputError
 from percept.experiments.stream.config import Config
 from percept.experiments.stream.curve_tasks import curve_tasks
-from percept.experiments.stream.rival_tasks import rival_tasks
+from percept.experiments.stream.rival_tasks import mixture_bytes, rival_tasks
 from percept.experiments.stream.simulation import (
     MAP_BLOCK,
     BuildupTask,
@@ -92,4 +92,5 @@ def plan(config: Config) -> Plan[Config, Listeners]:
     resolved = config.model_copy(update={"include": config.sections, "fit": fit})
     notices += listeners.summary.cautions if listeners else []
     files = listeners.files if listeners else ()
-    return Plan(resolved, tasks, listeners, TASK_BYTES, files, notices, unused=unused_settings(config))
+    task_bytes = TASK_BYTES + mixture_bytes(tasks)
+    return Plan(resolved, tasks, listeners, task_bytes, files, notices, unused=unused_settings(config))

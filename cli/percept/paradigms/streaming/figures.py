@@ -97,7 +97,7 @@ def draw_boundaries(
     for w, own in boundaries.groupby("w", sort=False):
         panels[0].errorbar(own[x.column], *_boundary(answer, own), fmt=".-", color=colours[w], label=w_name(w))
     panels[0].set(xlabel=f"SOA ({x.unit})", ylabel=f"Boundary ({answer.separation.unit})", title="By timing")
-    panels[0].legend()
+    figure.legend(loc="outside upper center", ncols=2 if scan is None else 4)
     if scan is not None:
         w = scan.w.astype(float)
         panels[1].set(xscale="log", xlim=(w.min() / 2, w.max() * 2))

@@ -83,7 +83,7 @@ def draw_durations(durations: pd.DataFrame, models: Mapping[str, str], figure: F
         for axes, kind in zip(row, KIND_TITLES, strict=True):
             own = durations[(durations.semitones == semitones) & (durations.kind == kind)]
             _models_over_listeners(axes, own, models)
-            axes.text(1, 1, f"n = {own.phases.iloc[0]:,}", ha="right", va="top", size=7, transform=axes.transAxes)
+            axes.text(0.03, 0.06, f"n = {own.phases.iloc[0]:,}", size=7, transform=axes.transAxes)
         row[0].set_ylabel(f"{semitones:g} semitone{'' if semitones == 1 else 's'}")
     for top, bottom, title in zip(grid[0], grid[-1], KIND_TITLES.values(), strict=True):
         top.set_title(title)
