@@ -11,10 +11,11 @@ import pandas as pd
 
 from percept.errors import InputError
 from percept.experiments.stream.config import Config
-from percept.experiments.stream.searching import Played, Searching, Values, data_timing, held_out_groups, mixture_window
+from percept.experiments.stream.searching import Played, Searching, Values, data_timing, mixture_window
 from percept.experiments.stream.simulation import CHUNK_WORK, BuildupTask, make_listener
 from percept.experiments.stream.values import LONGEST_BUILDUP
 from percept.paradigms.streaming.curves import group_means, longest_latency
+from percept.paradigms.streaming.folds import held_out_groups
 from percept.paradigms.streaming.units import FLUCTUATING, Spacing, Timing
 from percept.runner.contract import Arrays
 from percept_models.fitting.search import Search

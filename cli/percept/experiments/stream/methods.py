@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from percept.data.wording import in_words
 from percept.experiments.stream.config import Buildup, Config, Switching
-from percept.experiments.stream.summary import Comparison, CurveFit, Summary
-from percept.paradigms.streaming.summary import data_methods
+from percept.experiments.stream.summary import CurveFit, Summary
+from percept.paradigms.streaming.summary import Comparison, data_methods
 from percept.paradigms.streaming.units import FLUCTUATING, spacings, timings, w_label
 from percept.paradigms.streaming.wording import MATCHED_METHODS, MEASURES_METHODS
 from percept.report.content import counted

@@ -5,54 +5,30 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from percept.experiments.stream import rival_wording as wording
 from percept.experiments.stream.config import Config
-from percept.experiments.stream.rival_scores import (
-    Done,
+from percept.experiments.stream.rival_tasks import RenewalTask, RivalTask, SimulatorTask
+from percept.experiments.stream.searching import uncertainty_of
+from percept.experiments.stream.summary import Summary
+from percept.paradigms.streaming import findings, measures
+from percept.paradigms.streaming.folds import splits_of
+from percept.paradigms.streaming.overlays import combinations, overlays
+from percept.paradigms.streaming.reports import Reports
+from percept.paradigms.streaming.scores import (
     Predictions,
     Scores,
     listener_table,
     mixture_misses,
     score_listeners,
+    score_table,
 )
-from percept.experiments.stream.rival_tasks import RenewalTask, SimulatorTask, Split, splits_of
-from percept.experiments.stream.searching import uncertainty_of
-from percept.experiments.stream.summary import Comparison, Summary
-from percept.paradigms.streaming import measures
-from percept.paradigms.streaming.reports import Reports
+from percept.paradigms.streaming.summary import Comparison
 from percept.report.content import Uncertainty
-from percept.runner.contract import Results
-from percept_models.streaming.buildup import rmse
-from percept_models.streaming.phases import KINDS, survival
-from percept_models.streaming.score import count
+from percept.runner.contract import Arrays, Results
+from percept_models.streaming.score import Prediction
+
+Done = tuple[RivalTask, Arrays]
 
 PARAMETER_COLUMNS = ["model", "condition", "parameter", "value", "start", "fitted", "at_bound", "flag", "meaning"]
-
-
-def _grid(**axes: Sequence[object] | np.ndarray) -> pd.DataFrame:
-    return pd.MultiIndex.from_product(list(axes.values()), names=list(axes)).to_frame(index=False)
-
-
-def _curves(
-    reports: Reports, own_buildup: pd.DataFrame, models: Sequence[str], predicted: Predictions, split: Split
-) -> dict[str, pd.DataFrame]:
-    """One condition's listeners beside the models that were fitted to all of them."""
-    design, phases = reports.design, split.training(reports)
-    cell = {"condition": [split.condition], "semitones": design.semitones}
-    starts = count(phases, design).starts
-    opening = _grid(**cell).assign(trials=starts.sum(axis=1), observed=starts[:, 1] / np.maximum(starts.sum(axis=1), 1))
-    sizes = np.bincount(phases.separation * len(KINDS) + phases.kind, minlength=len(design.semitones) * len(KINDS))
-    durations = _grid(**cell, kind=KINDS, seconds=design.survival_times.round(6)).assign(
-        phases=sizes.repeat(len(design.survival_times)), observed=survival(phases, design).ravel()
-    )
-    means = own_buildup.groupby(["condition", "semitones", "seconds"]).p.agg(observed="mean", observed_se="sem")
-    buildup = _grid(**cell, seconds=design.buildup_times).join(means, on=means.index.names)
-    for model in models:
-        own = predicted.of(model, split)
-        opening[model], durations[model], buildup[model] = own.q, own.survival.ravel(), own.buildup.ravel()
-    heard = opening.semitones[opening.trials > 0]
-    tables = {"fit_opening": opening, "fit_durations": durations, "fit_buildup": buildup}
-    return {name: table[table.semitones.isin(heard)] for name, table in tables.items()}
 
 
 def _simulator_rows(task: SimulatorTask, found: np.ndarray) -> Iterator[tuple[object, ...]]:
@@ -63,8 +39,8 @@ def _simulator_rows(task: SimulatorTask, found: np.ndarray) -> Iterator[tuple[ob
 
 
 def _renewal_table(task: RenewalTask, shape: np.ndarray, scale: np.ndarray) -> pd.DataFrame:
-    classes = _grid(semitones=task.design.semitones, phase=["first", "later"], percept=["one", "two"])
-    table = _grid(model=[task.model.name], condition=[task.split.condition]).merge(classes, how="cross")
+    classes = combinations(semitones=task.design.semitones, phase=["first", "later"], percept=["one", "two"])
+    table = combinations(model=[task.model.name], condition=[task.split.condition]).merge(classes, how="cross")
     limits = task.model.parameters
     at_bound = limits["shape"].at_bound(shape) | limits["scale"].at_bound(scale)
     return table.assign(shape=shape.ravel(), scale=scale.ravel(), at_bound=at_bound.ravel()).dropna()
@@ -80,21 +56,6 @@ def _parameter_tables(done: Sequence[Done]) -> tuple[pd.DataFrame, list[pd.DataF
         else:
             renewal.append(_renewal_table(task, result["shape"], result["scale"]))
     return pd.DataFrame(rows, columns=PARAMETER_COLUMNS).astype({"fitted": bool, "at_bound": bool}), renewal
-
-
-def _score_table(held_out: Scores, everyone: Scores, buildup: pd.DataFrame, parameters: dict[str, int]) -> pd.DataFrame:
-    ranked, rows = (held_out if len(held_out.listeners) else everyone).ranked(), []
-    for model in ranked:
-        gap = held_out.difference(model, ranked[0])
-        low, high = gap.interval()
-        uncertainty = {"difference_se": gap.error, "difference_low": low, "difference_high": high, "p": gap.p}
-        rows.append(
-            {"model": model, "held_out_score": held_out.total(model), "difference": gap.value}
-            | (dict.fromkeys(uncertainty, np.nan) if model == ranked[0] else uncertainty)
-            | {"score": everyone.total(model), "buildup_rmse": rmse(buildup.observed, buildup[model])}
-            | {"parameters": parameters[model]}
-        )
-    return pd.DataFrame(rows)
 
 
 def _headline(
@@ -115,20 +76,23 @@ def _headline(
 
 
 def tabulate_rivals(config: Config, reports: Reports, done: Sequence[Done]) -> Results:
-    models, predicted, data = config.fit.models, Predictions(done), reports.summary
+    models, data, fields = config.fit.models, reports.summary, Prediction._fields
+    predicted = Predictions(
+        {(task.model.name, task.split): Prediction(*(made[key] for key in fields)) for task, made in done}
+    )
     splits = splits_of(reports, config.sizes.folds)
     whole, folds = [each for each in splits if not each.held_out], [each for each in splits if each.held_out]
     everyone, held_out = (score_listeners(reports, models, predicted, chosen) for chosen in (whole, folds))
 
     cells, own_buildup = measures.by_separation(reports), measures.listener_buildup(reports)
     listeners = measures.by_listener(cells)
-    by_condition = [_curves(reports, own_buildup, models, predicted, split) for split in whole]
+    by_condition = [overlays(reports, own_buildup, models, predicted, split) for split in whole]
     curves = {name: pd.concat([own[name] for own in by_condition], ignore_index=True) for name in by_condition[0]}
     parameters, renewal = _parameter_tables(done)
     # For each condition and separation, a renewal model has q, and a shape and a scale for each class.
     per_renewal = len(curves["fit_opening"]) * (9 if config.fit.own_first_phase else 5)
     sizes = dict.fromkeys(models, per_renewal) | parameters.groupby("model").fitted.sum().to_dict()
-    scores = _score_table(held_out, everyone, curves["fit_buildup"], sizes)
+    scores = score_table(held_out, everyone, curves["fit_buildup"], sizes)
 
     tables = {"fit_scores": scores, "phases": reports.table(), "held_out": listener_table(held_out), **curves}
     tables |= {"listener_measures": listeners, "listener_separations": cells, "listener_buildup": own_buildup}
@@ -148,5 +112,7 @@ def tabulate_rivals(config: Config, reports: Reports, done: Sequence[Done]) -> R
         shared_semitones=measures.shared_separations(cells),
     )
     headline, uncertainty = _headline(held_out, scores, parameters, models)
-    summary = Summary(data=data, comparison=comparison, cautions=wording.cautions(config, data, comparison, tables))
-    return Results(wording.finding(data, comparison, tables), headline, tables, summary, uncertainty=uncertainty)
+    summary = Summary(
+        data=data, comparison=comparison, cautions=findings.cautions(config.data.soa_ms, data, comparison, tables)
+    )
+    return Results(findings.finding(data, comparison, tables), headline, tables, summary, uncertainty=uncertainty)

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from percept.errors import InputError
 from percept.experiments.stream.config import Config
 from percept.experiments.stream.fit_config import ModelName
-from percept.experiments.stream.searching import Played, Searching, Values, data_timing, held_out_groups, mixture_window
+from percept.experiments.stream.searching import Played, Searching, Values, data_timing, mixture_window
 from percept.experiments.stream.simulation import generator, make_listener
-from percept.paradigms.streaming.reports import Reports, in_natural_order
+from percept.paradigms.streaming.folds import Split, splits_of
+from percept.paradigms.streaming.reports import Reports
 from percept.paradigms.streaming.units import FLUCTUATING
 from percept.runner.contract import Arrays
 from percept_models.fitting.search import Search
@@ -28,16 +28,6 @@ CHUNK_SECONDS = 2_000_000
 BYTES_PER_TONE = 60
 MOST_SEARCH_TONES = 10_000_000
 MOST_SCORE_SECONDS = 10_000_000
-
-
-class Split(NamedTuple):
-    condition: str
-    held_out: tuple[str, ...]
-    """Nobody, for the fit to everyone."""
-
-    def training(self, reports: Reports) -> Phases:
-        is_held_out = reports.trials.listener.isin(self.held_out)
-        return reports.phases_of((reports.trials.condition == self.condition) & ~is_held_out)
 
 
 @dataclass(frozen=True)
@@ -136,16 +126,6 @@ def mixture_bytes(tasks: Iterable[object]) -> int:
         if isinstance(task, SimulatorTask) and isinstance(task.model, Mixture)
     ]
     return BYTES_PER_TONE * max(sizes, default=0)
-
-
-def splits_of(reports: Reports, folds: int) -> list[Split]:
-    """Listeners are dealt within each condition, so that separate groups are spread over the folds too."""
-    trials = reports.trials
-    return [
-        Split(condition, held_out)
-        for condition in in_natural_order(trials.condition).categories
-        for held_out in [(), *held_out_groups(trials.listener[trials.condition == condition].unique(), folds)]
-    ]
 
 
 def rival_tasks(config: Config, reports: Reports) -> list[RivalTask]:

@@ -7,11 +7,9 @@ import numpy as np
 from percept.errors import InputError
 from percept.experiments.stream.config import Config
 from percept.experiments.stream.simulation import checked_window
-from percept.paradigms.streaming.reports import in_natural_order
 from percept.paradigms.streaming.units import Timing, timings
 from percept.report.content import Uncertainty
 from percept.runner.contract import Arrays
-from percept_models.fitting.folds import deal_units
 from percept_models.fitting.search import Search, bound_near
 from percept_models.statistics.estimates import Estimate
 from percept_models.streaming.mixture import FEWEST_TONES
@@ -92,13 +90,6 @@ class Searching:
         """Empty unless a free parameter has ended at or near a bound."""
         side = bound_near(self.search.parameters[name], value) if name in self.search.free else ""
         return f"at or near its {side} bound" if side else ""
-
-
-def held_out_groups(listeners: np.ndarray, folds: int) -> list[tuple[str, ...]]:
-    """The listeners of each fold. With only one listener there is none."""
-    names = np.array(in_natural_order(listeners).categories)
-    fold = deal_units(np.arange(len(names)), folds)
-    return [tuple(names[fold == each].tolist()) for each in np.unique(fold)] if len(names) > 1 else []
 
 
 def data_timing(config: Config) -> Timing:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from percept.paradigms.streaming.summary import DataSummary
+from percept.paradigms.streaming.summary import Comparison, DataSummary
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -12,16 +12,6 @@ class CurveFit:
     folds: int
     tones: int
     evaluations: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class Comparison:
-    best: str | None
-    """The model with the highest held-out score, if there is one."""
-    folds: int
-    scored_phases: int
-    shared_semitones: Sequence[float]
-    """Those that were heard in every condition."""
 
 
 @dataclass(frozen=True, kw_only=True)

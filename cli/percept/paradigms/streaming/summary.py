@@ -60,6 +60,18 @@ class DataSummary:
         return f"{counted(self.listeners, 'listener')}{conditions}, at {separations} semitones"
 
 
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """How the models were compared on reports."""
+
+    best: str | None
+    """The model with the highest held-out score, if there is one."""
+    folds: int
+    scored_phases: int
+    shared_semitones: Sequence[float]
+    """Those that were heard in every condition."""
+
+
 def data_methods(data: DataSummary, trial_s: float | None, latency_s: float) -> str:
     sentences = [f"We analysed {FORMS[data.form]} from {data.name}: {data.design}.", exclusions(data.dropped)]
     if data.averaged_rows:

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from percept.experiments.stream.summary import Summary
 from percept.paradigms.streaming import listener_figures as figures
-from percept.paradigms.streaming.summary import MEASURES, DataSummary
+from percept.paradigms.streaming.summary import MEASURES, Comparison, DataSummary
 from percept.paradigms.streaming.wording import listeners_table
 from percept.report.content import Figure, Table, number, span, with_interval
 from percept.report.tests import comparison_tables
@@ -158,11 +157,10 @@ def _measures(run: Run, data: DataSummary) -> Figure:
     return Figure("listeners", caption, draw, (7.0, 4.8))
 
 
-def rival_content(run: Run, summary: Summary) -> Content:
-    assert summary.data is not None and summary.comparison is not None
+def rival_content(run: Run, data: DataSummary, comparison: Comparison) -> Content:
     scores = run.table("fit_scores")
-    tables, drawn = [_scores(scores)], [*_models_over_listeners(run, summary.data), _measures(run, summary.data)]
-    if summary.comparison.best and len(scores) > 1:
+    tables, drawn = [_scores(scores)], [*_models_over_listeners(run, data), _measures(run, data)]
+    if comparison.best and len(scores) > 1:
         caption = "Each model's held-out score minus that of the best, with its 95% interval over listeners."
         drawn.insert(
             0, Figure("scores", caption, partial(figures.draw_scores, scores), (5.5, 0.7 + 0.35 * len(scores)))

@@ -1,30 +1,26 @@
 """Each model's score for each listener, and what follows from those: who leads, and where the mixture misses."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from percept.experiments.stream.rival_tasks import RivalTask, Split
+from percept.paradigms.streaming.folds import Split
 from percept.paradigms.streaming.reports import Reports
-from percept.runner.contract import Arrays
 from percept_models.statistics.comparisons import holm
 from percept_models.statistics.estimates import Estimate, mean_estimate
+from percept_models.streaming.buildup import rmse
 from percept_models.streaming.score import PARTS, Prediction, count, score_parts
 
-Done = tuple[RivalTask, Arrays]
 
-
+@dataclass(frozen=True)
 class Predictions:
-    def __init__(self, done: Sequence[Done]) -> None:
-        self._made = {
-            (task.model.name, task.split): Prediction._make(result[name] for name in Prediction._fields)
-            for task, result in done
-        }
+    made: Mapping[tuple[str, Split | None], Prediction]
+    """By model and split. A model with nothing to fit has one prediction for all splits, under None."""
 
     def of(self, model: str, split: Split) -> Prediction:
-        return self._made.get((model, split)) or self._made[model, None]
+        return self.made.get((model, split)) or self.made[model, None]
 
 
 @dataclass(frozen=True)
@@ -93,3 +89,18 @@ def mixture_misses(scores: Scores, semitones: Sequence[float]) -> pd.DataFrame:
         rows.append((part, rival, gap.value, *gap.interval(), gap.p, semitones[by_separation[:, place].argmin()]))
     table = pd.DataFrame(rows, columns=["part", "rival", "difference", "low", "high", "p", "worst_semitones"])
     return table.assign(p_holm=holm(table.p))
+
+
+def score_table(held_out: Scores, everyone: Scores, buildup: pd.DataFrame, parameters: dict[str, int]) -> pd.DataFrame:
+    ranked, rows = (held_out if len(held_out.listeners) else everyone).ranked(), []
+    for model in ranked:
+        gap = held_out.difference(model, ranked[0])
+        low, high = gap.interval()
+        uncertainty = {"difference_se": gap.error, "difference_low": low, "difference_high": high, "p": gap.p}
+        rows.append(
+            {"model": model, "held_out_score": held_out.total(model), "difference": gap.value}
+            | (dict.fromkeys(uncertainty, np.nan) if model == ranked[0] else uncertainty)
+            | {"score": everyone.total(model), "buildup_rmse": rmse(buildup.observed, buildup[model])}
+            | {"parameters": parameters[model]}
+        )
+    return pd.DataFrame(rows)

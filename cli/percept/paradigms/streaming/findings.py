@@ -5,10 +5,8 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from percept.data.wording import in_words
-from percept.experiments.stream.config import Config
-from percept.experiments.stream.summary import Comparison
 from percept.paradigms.streaming.listener_figures import MODEL_NAMES
-from percept.paradigms.streaming.summary import MEASURES, DataSummary
+from percept.paradigms.streaming.summary import MEASURES, Comparison, DataSummary
 from percept.report.content import counted, span
 from percept_models.statistics.comparisons import holm
 from percept_models.streaming.competition import PUBLISHED_SOA_MS
@@ -84,7 +82,7 @@ def finding(data: DataSummary, comparison: Comparison, tables: Tables) -> str:
     return " ".join(sentences)
 
 
-def cautions(config: Config, data: DataSummary, comparison: Comparison, tables: Tables) -> list[str]:
+def cautions(soa_ms: float | None, data: DataSummary, comparison: Comparison, tables: Tables) -> list[str]:
     assert data.cleaning is not None
     said = []
     if data.listeners == 1:
@@ -96,10 +94,10 @@ def cautions(config: Config, data: DataSummary, comparison: Comparison, tables: 
         )
     if not comparison.shared_semitones:
         said.append("No separation was heard in every condition, so the conditions also differ in their separations.")
-    if "competition" in config.fit.models and config.data.soa_ms != PUBLISHED_SOA_MS:
+    if tables["fit_scores"].model.eq("competition").any() and soa_ms != PUBLISHED_SOA_MS:
         said.append(
             f"The competition model's published parameters are for tones {PUBLISHED_SOA_MS:g} ms apart, and these "
-            f"were {config.data.soa_ms:g} ms apart."
+            f"were {soa_ms:g} ms apart."
         )
     if "fit_parameters" in tables:
         for row in tables["fit_parameters"].query("at_bound").itertuples():
