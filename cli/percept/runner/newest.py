@@ -1,6 +1,7 @@
 """Which run a command builds on when it is given none: the newest, or else an error. Never an older one."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -43,21 +44,25 @@ def _noted() -> list[Made]:
     return noted
 
 
-def _found(paths: list[Path]) -> list[Made]:
+def _found(paths: list[Path], counts: Callable[[Manifest, Path], bool]) -> list[Made]:
     found = []
     for path in paths:
         with suppress(InputError):
-            manifest = read_manifest(path)
-            found.append(Made(manifest["started"], manifest["experiment"], str(path)))
+            if counts(manifest := read_manifest(path), path):
+                found.append(Made(manifest["started"], manifest["experiment"], str(path)))
     return found
 
 
 def newest_run(kinds: tuple[str, ...]) -> Run | None:
     """The newest of those in the runs folder and those made from the working folder."""
     noted = {made.started: made for made in _noted()}
-    nearby = _found([*run_paths(Path()), *(Path(made.path) for made in noted.values())])
-    # A noted run is known by when it started, so it is still found after being renamed.
-    present = [made for made in nearby if made.started in noted] + _found(run_paths(runs_folder()))
+
+    def was_made_here(manifest: Manifest, path: Path) -> bool:
+        """A noted run is known by when it started, even under a new name. Runs of format 1 were never noted."""
+        return manifest["started"] in noted or (manifest["format"] == 1 and Path(manifest["path"]) == path.resolve())
+
+    nearby = [*run_paths(Path()), *(Path(made.path) for made in noted.values())]
+    present = _found(nearby, was_made_here) + _found(run_paths(runs_folder()), lambda manifest, path: True)
     times = {made.started for made in present}
     lost = [made for made in noted.values() if made.started not in times and not _was_cleared_away(Path(made.path))]
     candidates = [made for made in present + lost if made.kind in kinds]

@@ -70,6 +70,14 @@ def test_a_newer_run_that_cannot_be_used_is_never_passed_over(walk, break_at):
     assert percept.retrace(run=older).status == "complete"
 
 
+def test_a_run_that_format_1_wrote_into_the_working_folder_is_found(walk):
+    walk()
+    newer = walk(out="fit")
+    Path("fit/manifest.json").write_text(json.dumps(newer.manifest | {"format": 1}), encoding="utf-8")
+    Path(".percept-runs").unlink()
+    assert chosen() == newer.path
+
+
 def test_a_run_deleted_from_the_runs_folder_is_forgotten(walk):
     older = walk()
     shutil.rmtree(walk().path)
