@@ -43,20 +43,24 @@ ROWS = [
 
 
 def PARTS(quick: bool) -> dict[str, dict[str, object]]:
-    """The presets to run, less the agents, steps and probes that no check reads. Quick halves the longest's runs."""
+    """The presets to run, less the agents, steps and probes that no check reads.
+
+    Long runs whose number the paper does not give get ten. That leaves each condition as it is, and only makes its
+    interval harder to clear. Quick runs are as long, but the longest have half the runs.
+    """
     unprobed: dict[str, object] = {"probe.ages": []}
-    fewer: dict[str, object] = {"runs": 10} if quick else {}
+    half = 2 if quick else 1
     mos = {"agent": "mos"}
     bounds = ["mos", mos | {"bound": 2}, mos | {"bound": 2, "alpha": 0.4}, mos | {"bound": 3}]
     return {
         MAIN: {},
         RHO: {},
-        DEVELOPMENT: {"agents": ["mos", "lus"], "probe.contrast": None} | fewer,
+        DEVELOPMENT: {"agents": ["mos", "lus"], "probe.contrast": None, "runs": 10 // half},
         FAILURE: {},
         ALPHA: unprobed,
         BOUNDS: {"steps": STEPS[BOUNDS], "agents": bounds} | unprobed,
-        NOISE: {"agents": ["mos", "lus", "visual", "joint"]} | fewer,
-        POWER_SET: fewer,
+        NOISE: {"agents": ["mos", "lus", "visual", "joint"], "runs": 20 // half},
+        POWER_SET: {"runs": 10 // half},
     }
 
 

@@ -1,10 +1,12 @@
 """Whole lives: play trials block by block, and keep only counts per bin of steps and what the probe finds."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,6 +20,7 @@ from percept_models.localization.trials import BLOCK, Trials, draw
 from percept_models.localization.world import World
 
 BLOCKS_PER_CHUNK = 128
+_copy = partial(jax.device_put, may_alias=False)
 
 
 class Counts(NamedTuple):
@@ -99,7 +102,11 @@ class Life:
     @jax.enable_x64()
     def advance(self, state: State, chunk: int) -> State:
         """Leaves the state that it is given as it was."""
-        memory = jax.device_put(state.memory, may_alias=False)
+        memory = state.memory
+        if memory and chunk == 0:  # Making large empty tables anew is several times faster than copying them.
+            memory = Memory([jnp.zeros_like(table) for table in memory.triples], _copy(memory.intervals))
+        else:
+            memory = _copy(memory)
         return self._live(State(memory, *jax.tree.map(np.copy, (state.counts, state.probed))), chunk)
 
     def finish(self, state: State) -> dict[str, NDArray]:

@@ -1,15 +1,13 @@
 """The paper's measures, from counts per run and bin of steps. `ends` holds each bin's last step."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from percept_models.statistics.bootstrap import percentile_interval, resample_counts
 from percept_models.statistics.estimates import mean_estimate
-
-RESAMPLES = 1000
 
 
 class Step(NamedTuple):
@@ -89,8 +87,8 @@ def age_of_gain(sd: NDArray, ages: NDArray, best_sense: float, seed: int = 0) ->
         return Step(last_crossing(excess[0]), np.nan, np.nan)
     if mean_estimate(excess[:, -1]).interval()[1] >= 0:
         return Step(np.inf, np.inf, np.inf)
-    resampled = np.einsum("br,ra->ba", _resamples(runs, seed), excess)
-    return _with_percentiles(last_crossing(excess.mean(axis=0)), np.array([last_crossing(each) for each in resampled]))
+    resampled = np.einsum("br,ra->ba", resample_counts(runs, seed), excess)
+    return Step(last_crossing(excess.mean(axis=0)), *percentile_interval([last_crossing(each) for each in resampled]))
 
 
 def _bootstrap(statistic: Callable[[NDArray], NDArray], curves: NDArray, seed: int) -> Step:
@@ -103,19 +101,9 @@ def _bootstrap(statistic: Callable[[NDArray], NDArray], curves: NDArray, seed: i
     disputed = (curves > 0).any(axis=0) & (curves <= 0).any(axis=0)
     columns = np.ascontiguousarray(curves[:, disputed], float)
     values = []
-    for batch in np.split(_resamples(runs, seed), 10):
+    for batch in np.split(resample_counts(runs, seed), 10):
         signs = np.repeat(positive[None], len(batch), axis=0)
         # einsum stays on one thread; BLAS's threads stall for seconds on a busy machine.
         signs[:, disputed] = np.einsum("br,rc->bc", batch, columns) > 0
         values.append(statistic(signs))
-    return _with_percentiles(value, np.concatenate(values))
-
-
-@lru_cache(maxsize=1)
-def _resamples(runs: int, seed: int) -> NDArray[np.float64]:
-    """How often each resample holds each run."""
-    return np.random.default_rng(seed).multinomial(runs, np.full(runs, 1 / runs), RESAMPLES).astype(float)
-
-
-def _with_percentiles(value: float, resampled: NDArray) -> Step:
-    return Step(value, *np.quantile(resampled, [0.025, 0.975], method="inverted_cdf"))
+    return Step(value, *percentile_interval(np.concatenate(values)))

@@ -84,7 +84,8 @@ def test_defaults_that_do_not_fit_are_skipped(settings, ages, conflicts):
 
 
 @pytest.mark.parametrize(
-    "settings", [{"steps": 2999}, {"agents": ["joint"]}, {"sensors": [{"name": "v", "variance": 1}]}]
+    "settings",
+    [{"steps": 2999}, {"positions": 350}, {"agents": ["joint"]}, {"sensors": [{"name": "v", "variance": 1}]}],
 )
 def test_by_default_nothing_is_probed_where_it_cannot_be(settings):
     assert Config(**settings).schedule is None
@@ -113,6 +114,7 @@ def test_odd_worlds_have_reports(settings):
         ("localize-noise --set probe.ages=[1000]", "exactly two working Gaussian sensors, but noise is a noise sensor"),
         ("localize-failure --set probe.conflicts=[4]", "but visual fails at step 100,000"),
         ("localize-development --set sensors.1.fails_at=5", "but auditory fails at step 5"),
+        ("--set positions=350 --set probe.ages=[5]", "With the probe, a run would need"),
         ("--set runs=10000 --set bins=10 --set probe.rivals=true", "The probe would keep"),
     ],
 )

@@ -139,5 +139,5 @@ def test_development(full):
 
 
 def test_verdicts(full):
-    judged = claims.claims({preset: full(preset) for preset in claims.PARTS(quick=False)})
+    judged = claims.claims({preset: full(preset) for preset in claims.STEPS})
     assert [claim.verdict for claim in judged] == ["partly" if row in (0, 1, 5, 11) else "holds" for row in range(15)]

@@ -69,8 +69,9 @@ class Config(RunConfig):
         agents = self.learners.values()
         sizes.check_agents(agents, self.world, self.steps, self.memory_gb)
         sizes.check_curves(agents, self.world, math.ceil(self.steps / self.bin_steps), self.runs)
-        if schedule := self.schedule:
-            sizes.check_probe(schedule, self.runs)
+        too_large = sizes.why_too_large(self._wanted_schedule, self.runs, self.memory_gb)
+        if too_large and probing.is_asked_for(self.probe, self.members):
+            raise ValueError(too_large)
         return self
 
     @property
@@ -87,6 +88,12 @@ class Config(RunConfig):
 
     @property
     def schedule(self) -> probing.Schedule | None:
+        """None if nothing is probed."""
+        wanted = self._wanted_schedule
+        return None if sizes.why_too_large(wanted, self.runs, self.memory_gb) else wanted
+
+    @property
+    def _wanted_schedule(self) -> probing.Schedule | None:
         return probing.schedule(self.probe, self.members, self.world, self.steps)
 
     @property

@@ -40,14 +40,20 @@ def check_curves(agents: Collection[Agent], world: World, bins: int, runs: int) 
         raise ValueError(f"The run would keep {counts:,} counts; the limit is {COUNTS:,}. Lower `bins` or `runs`")
 
 
-def check_probe(schedule: Schedule, runs: int) -> None:
-    probes = len(schedule.agents) * len(schedule.all_ages) * len(schedule.probe.conflicts)
-    rows, values = (probes * 2 * schedule.probe.world.positions * each for each in (1, runs))
-    if rows > ROWS or values > COUNTS:
-        raise ValueError(
-            f"The probe would keep {values:,} values in {rows:,} rows; the limits are {COUNTS:,} and {ROWS:,}. "
-            "Use fewer `runs`, `probe.ages` or `probe.conflicts`, or turn it off with `probe.ages: []`"
+def why_too_large(schedule: Schedule | None, runs: int, memory_gb: float) -> str:
+    """Empty if the probe fits."""
+    if schedule is None:
+        return ""
+    world, probes = schedule.probe.world, len(schedule.agents) * len(schedule.all_ages) * len(schedule.probe.conflicts)
+    needed = (COPIES * table_bytes(Agent(), world, schedule.all_ages[-1]) + probe_bytes(world)) / 10**9
+    if needed > memory_gb:
+        return f"With the probe, a run would need {needed:.2g} GB of memory, and `memory_gb` is {memory_gb:g}"
+    if (rows := probes * 2 * world.positions) > ROWS or rows * runs > COUNTS:
+        return (
+            f"The probe would keep {rows * runs:,} values in {rows:,} rows; the limits are {COUNTS:,} and {ROWS:,}. "
+            "Use fewer `runs`, `probe.ages` or `probe.conflicts`"
         )
+    return ""
 
 
 def probe_bytes(world: World) -> int:
