@@ -41,8 +41,8 @@ def _switching(axes: Axes, rows: pd.DataFrame, highest: float, config: Config) -
     for level in (0, 1):
         axes.axhline(level, color=REFERENCE_GREY, linestyle="dashed", linewidth=0.7, zorder=1)
     axes.set_yscale("symlog", linthresh=LINEAR_UP_TO, linscale=2)
-    axes.set(ylabel="Switching index\n(0 fusion, 1 switching)", yticks=[0, 0.5, 1, 1.5, 2, 5, 10, 100, 1000])
-    axes.set_ylim(-0.08, 1.1 * np.nanmax([1.8, highest]))
+    axes.set(ylabel="Switching index\n(0 fusion, 1 switching)", yticks=[0, 0.5, 1, 1.5, 2, 4, 10, 100, 1000])
+    axes.set_ylim(-0.08, 1.15 * np.nanmax([1.8, highest]))
     plain_log_ticks(axes.yaxis)
     _against_age(axes, rows, "switching", config)
 

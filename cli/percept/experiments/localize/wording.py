@@ -75,11 +75,11 @@ def methods(config: Config, summary: LocalizationSummary, schedule: Schedule | N
         "We simulated the localisation task of Daee, Mirian and Ahmadabadi (2014, "
         f"doi:10.1371/journal.pone.0103143); no human data were used. At each step a target was drawn uniformly from "
         f"{config.positions} positions, and an answer earned max(0, 1 - error / {config.reward_width}). The target "
-        f"was read by {listed([_sensor(sensor) for sensor in config.sensors], most=16)}, with readings rounded and "
-        f"clamped to the positions. The agents were: {'; '.join(agents)}. Each agent lived "
-        f"{counted(config.runs, 'run')} of {counted(config.steps, 'step')} (seed {config.seed}), and all agents of a "
-        "run met the same targets and readings. No run was excluded. The formulas and most default values are a "
-        "reconstruction, not quoted from the paper."
+        f"was read by these sensors: {listed([_sensor(sensor) for sensor in config.sensors], most=16)}. "
+        f"Readings were rounded and clamped to the positions. The agents were: {'; '.join(agents)}. "
+        f"Each agent lived {counted(config.runs, 'run')} of {counted(config.steps, 'step')} (seed {config.seed}), "
+        "and all agents of a run met the same targets and readings. No run was excluded. The formulas and most "
+        "default values are a reconstruction, not quoted from the paper."
     )
     return [task, _measures(config, summary), *([_probe(schedule, config.runs)] if schedule else [])]
 
