@@ -44,6 +44,7 @@ def kill_before_chunks(monkeypatch, victims):
     def killing(chunks, task, progressed):
         if victim := victims.get(next(numbers)):
             victim.kill()
+            victim.wait()
         return do_chunk(chunks, task, progressed)
 
     monkeypatch.setattr(clusters._Chunks, "do_chunk", killing)
@@ -57,7 +58,7 @@ def test_a_run_outlives_one_worker_and_can_be_resumed_after_the_last(local_table
             percept.localize(**SETTINGS, cluster=address)
 
     monkeypatch.setattr(clusters, "SECONDS_FOR_A_WORKER", 1)
-    kill_before_chunks(monkeypatch, {3: workers[0], 8: workers[1]})
+    kill_before_chunks(monkeypatch, {2: workers[0], 4: workers[1]})
     with pytest.raises(percept.RunError, match=r"(?s)no workers left.*percept runs resume out"):
         percept.localize(**SETTINGS, cluster=address, jobs=2, out="out")
     assert "The cluster has no workers left" in capsys.readouterr().err
