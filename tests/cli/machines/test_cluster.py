@@ -12,7 +12,8 @@ from percept.runner import runtime
 from tests.cli.helpers import table_bytes
 from tests.cli.machines.processes import has_checkpoint, started, unused_port
 
-SETTINGS = {"steps": 300_000, "runs": 6, "agents": ["joint"]}
+SETTINGS = {"steps": 4_200_000, "runs": 3, "agents": ["joint"]}
+"""Three tasks of two chunks, so that states travel as well as results."""
 
 
 @pytest.fixture
@@ -52,13 +53,14 @@ def kill_before_chunks(monkeypatch, victims):
 
 def test_a_run_outlives_one_worker_and_can_be_resumed_after_the_last(local_tables, cluster, monkeypatch, capsys):
     address, workers = cluster
+    assert percept.localize(**SETTINGS, dry_run=True)["chunks"] == 6
     with monkeypatch.context() as other_version:
         other_version.setitem(runtime.versions(), "jax", "0.0.1")
         with pytest.raises(percept.InputError, match=r"\(here 0\.0\.1\)"):
             percept.localize(**SETTINGS, cluster=address)
 
     monkeypatch.setattr(clusters, "SECONDS_FOR_A_WORKER", 1)
-    kill_before_chunks(monkeypatch, {2: workers[0], 4: workers[1]})
+    kill_before_chunks(monkeypatch, {3: workers[0], 5: workers[1]})
     with pytest.raises(percept.RunError, match=r"(?s)no workers left.*percept runs resume out"):
         percept.localize(**SETTINGS, cluster=address, jobs=2, out="out")
     assert "The cluster has no workers left" in capsys.readouterr().err
@@ -69,8 +71,9 @@ def test_a_run_outlives_one_worker_and_can_be_resumed_after_the_last(local_table
         percept.localize(**SETTINGS, cluster=address)
 
 
-def test_a_local_cluster_gives_the_local_tables(local_tables):
-    assert table_bytes(percept.localize(**SETTINGS, cluster="local", jobs=1)) == local_tables
+def test_a_local_cluster_gives_the_local_tables(no_figures):
+    small = {"networks": 1, "model": {"units": 4}}
+    assert table_bytes(percept.train(**small, cluster="local", jobs=1)) == table_bytes(percept.train(**small))
 
 
 def test_a_scheduler_that_is_down_is_a_clear_error(cli, monkeypatch):
