@@ -16,7 +16,10 @@ from percept.runner.runtime import jax_settings
 
 SECONDS_BETWEEN_CHECKPOINTS = 2.0
 WORK_PER_SAVING = 30
-"""A large state is saved less often, so that saving takes about a thirtieth of the time."""
+"""A large state is saved less often, so that saving takes about a thirtieth of the time.
+
+That saves a long `localize` with four sensors a fifth of its CPU time.
+"""
 SECONDS_BETWEEN_WAKINGS = 0.1
 """On Windows, Ctrl-C does not end a wait, so the main thread never waits for longer than this."""
 
