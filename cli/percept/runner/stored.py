@@ -21,7 +21,8 @@ from percept.errors import InputError, PerceptError
 from percept.report.content import Report, Uncertainty
 from percept.report.paths import PathHider
 from percept.runner import files
-from percept.runner.directory import FORMAT, is_locked, resume_command, runs_folder, shown
+from percept.runner.directory import FORMAT, resume_command, runs_folder, shown
+from percept.runner.lock import is_locked
 from percept.runner.manifest import Manifest, Status, read_manifest
 
 if TYPE_CHECKING:
