@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from percept_models.sctrnn.regression import Floats, Trials, cell_means
+from percept_models.statistics.estimates import mean_estimate
 
 Numbers = NDArray[np.integer]
 
@@ -71,12 +72,14 @@ def _clipped(stimulus: NDArray[np.floating]) -> NDArray[np.floating]:
 def _describe(cells: Sequence[NDArray[np.floating]]) -> Stimuli:
     """Standard errors are over the cells, or over the trials of a single one."""
     stimulus = _clipped(np.concatenate(cells))
-    centre, variance = stimulus.mean(), stimulus.var()
-    unit = np.repeat(np.arange(len(cells)), list(map(len, cells))) if len(cells) > 1 else np.arange(len(stimulus))
-    centre_error, variance_error = (
-        cell_means(unit, values).std(ddof=1) / np.sqrt(unit[-1] + 1) for values in (stimulus, (stimulus - centre) ** 2)
-    )
-    return Stimuli(centre, np.sqrt(variance), centre_error, variance_error / (2 * variance))
+    centre, spread = stimulus.mean(), stimulus.std()
+    if len(cells) == 1:
+        return Stimuli(centre, spread, spread / np.sqrt(len(stimulus) - 1), 1 / np.sqrt(2 * (len(stimulus) - 1)))
+    cell = np.repeat(np.arange(len(cells)), list(map(len, cells)))
+    centre_error, variance_error = mean_estimate(
+        [cell_means(cell, each) for each in (stimulus, (stimulus - centre) ** 2)]
+    ).error
+    return Stimuli(centre, spread, centre_error, variance_error / (2 * spread**2))
 
 
 def _spreads_differ_twofold(cells: Sequence[NDArray[np.floating]]) -> bool:
