@@ -6,7 +6,7 @@ import io
 import os
 import sys
 from contextlib import suppress
-from typing import Any, TextIO
+from typing import Any, NoReturn, TextIO
 
 from percept.runner.interruption import end_promptly_on_signals
 
@@ -34,6 +34,14 @@ def _dependable(stream: TextIO | None) -> TextIO:
     return io.TextIOWrapper(file, encoding="utf-8", errors="replace", line_buffering=True)
 
 
+def _end(status: int) -> NoReturn:
+    """Waits neither for abandoned chunks nor for JAX to be unloaded, which adds over 10% to a default command."""
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):  # A line that could not be written has been reported already.
+            stream.flush()
+    os._exit(status)
+
+
 def main() -> None:
     end_promptly_on_signals()
     # A run uses one BLAS thread, so do not start the others. That saves `stream` 8% of its CPU time.
@@ -46,12 +54,13 @@ def main() -> None:
         from percept.commands.app import app
 
         app(prog_name="percept")
-    except (SystemExit, KeyboardInterrupt) as ending:
-        for stream in (sys.stdout, sys.stderr):
-            with suppress(OSError):  # A line that could not be written has been reported already.
-                stream.flush()
-        # Everything is written by now. Do not wait for abandoned chunks, or for JAX to be unloaded (12% or more).
-        os._exit(int(ending.code or 0) if isinstance(ending, SystemExit) else 130)
+    except SystemExit as ending:
+        _end(int(ending.code or 0))
+    except KeyboardInterrupt:
+        _end(130)
+    except OSError as error:  # Help or the version was sent to a full disk. Commands explain their own failures.
+        print(f"Error: {error}", file=sys.stderr)
+        _end(1)
 
 
 if __name__ == "__main__":

@@ -102,8 +102,8 @@ def cluster_workers(address: Any, jobs: int | None) -> Iterator[Workers]:
         scheduler = address
         if address == "local":
             # Dask always opens HTTP ports, on which it would serve its logs to the machine's other users.
-            no_pages = {f"distributed.{role}.http.routes": [] for role in ("scheduler", "worker")}
-            stack.enter_context(dask.config.set(no_pages))
+            for role in ("scheduler", "worker"):
+                stack.enter_context(dask.config.set({f"distributed.{role}.http.routes": []}))
             local = LocalCluster(
                 n_workers=jobs or usable_cores(),
                 threads_per_worker=1,

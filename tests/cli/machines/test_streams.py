@@ -43,9 +43,10 @@ def test_a_closed_standard_output_gives_no_traceback():
 
 
 @pytest.mark.skipif(WINDOWS or not Path("/dev/full").exists(), reason="needs /dev/full, a device that is always full")
-def test_output_that_is_lost_to_a_full_disk_is_an_error():
+@pytest.mark.parametrize("words", [["runs", "list"], ["--version"]], ids=" ".join)
+def test_output_that_is_lost_to_a_full_disk_is_an_error(words):
     with Path("/dev/full").open("wb") as full:
-        result = subprocess.run([*PERCEPT, "runs", "list"], stdout=full, stderr=subprocess.PIPE, encoding="utf-8")
+        result = subprocess.run([*PERCEPT, *words], stdout=full, stderr=subprocess.PIPE, encoding="utf-8")
     assert result.returncode == 1
     assert "No space left" in result.stderr
     assert "Traceback" not in result.stderr
