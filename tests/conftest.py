@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 # Compiled kernels are shared between test processes, but not with the user's own cache.
 os.environ.setdefault("PERCEPT_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache" / "percept"))
@@ -10,6 +11,9 @@ os.environ.pop("PERCEPT_RUNS", None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
+# Hypothesis also draws on the constants in whichever of our modules have been imported so far. A test's examples
+# would then depend on the tests that happened to run before it, so it is left with its empty starting set.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 @pytest.fixture(scope="session")
