@@ -11,9 +11,10 @@ from statistics import mode
 import pandas as pd
 
 from percept.data.column import spelled
+from percept.data.files import format_of
 from percept.data.limits import Budget
 from percept.data.settings import TableSettings
-from percept.data.wording import listed, quoted
+from percept.data.wording import FRAME_FILE, listed, quoted
 from percept.errors import InputError
 from percept.report.content import counted
 
@@ -139,6 +140,8 @@ def _missing_columns(name: str, names: Sequence[str], body: pd.DataFrame, reques
     absent = [column for column in request.wanted if folded(column) not in present]
     numeric = [column for at, column in enumerate(names) if any(looks_numeric(row[at]) for row in head)]
     headless = sum(map(looks_numeric, names)) >= max(len(request.numbers), 1) and not request.matches(names)
+    if request.settings.path and format_of(request.settings.path) == "Parquet":
+        headless = False  # Its columns always have names, even if those are numbers.
     if headless:
         message = f"{name} seems to have no header. It starts with {listed(filter(None, names), 12)}."
     else:
@@ -162,7 +165,8 @@ def _starter_config(request: Request, unknown: set[str], headless: bool) -> str:
     if path and not path.is_file():
         advice = " If this file is not data, leave it out with a glob in data.path."
         lines[0] = f"{advice} To take a label from the files' names, set data.file_name.{lines[0]}"
-    lines.append(f"  path: {json.dumps(str(path), ensure_ascii=False)}")
+    if path and path.name != FRAME_FILE:
+        lines.append(f"  path: {json.dumps(str(path), ensure_ascii=False)}")
     if headless:
         lines.append("  header: false  # positions count from 1")
     lines.append("  columns:")

@@ -17,7 +17,7 @@ from percept.data.files import format_of, labels_in_name
 from percept.data.header import NoTable, Request, Source, folded
 from percept.data.nested import read_json, read_matlab
 from percept.data.tabular import read_parquet, read_workbook
-from percept.data.wording import listed, others, quoted
+from percept.data.wording import file_name, listed, others, quoted
 from percept.errors import InputError
 
 _READERS = {"workbook": read_workbook, "Parquet": read_parquet, "JSON": read_json, "MATLAB": read_matlab}
@@ -32,7 +32,8 @@ class Joined:
         given, unread = [], {}
         root = os.path.commonpath([file.parent for file in files])
         for file in files:
-            name, labels = file.relative_to(root).as_posix(), labels_in_name(file, request.settings.file_name)
+            name = file_name(file.relative_to(root).as_posix())
+            labels = labels_in_name(file, request.settings.file_name)
             try:
                 for source in _read(file, name, request):
                     self.sources.append(source)

@@ -12,7 +12,7 @@ from percept.data.header import Request, folded, tidy
 from percept.data.joined import Joined
 from percept.data.labels import without_zeros
 from percept.data.settings import TableSettings
-from percept.data.wording import listed, quoted
+from percept.data.wording import file_name, listed, quoted
 from percept.errors import InputError
 
 _USUAL_KEYS = ("participant_id", "subject", "participant", "subject_id", "id")
@@ -22,7 +22,8 @@ class Subjects:
     def __init__(self, path: Path, settings: TableSettings) -> None:
         request = Request(TableSettings(path=path, encoding=settings.encoding, decimal=settings.decimal))
         self.files = find_files(path, [])
-        self.table, self.name, self.is_exact = Joined(self.files, request), path.name, settings.case == "keep"
+        self.table, self.name = Joined(self.files, request), file_name(path.name)
+        self.is_exact = settings.case == "keep"
 
     def join(self, joined: Joined, names: Iterable[str]) -> None:
         """Add those of the named columns that the rows lack. A column of their own is never replaced."""

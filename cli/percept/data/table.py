@@ -18,7 +18,7 @@ from percept.data.repeats import find_copies
 from percept.data.rules import parse_rule
 from percept.data.selection import Selection
 from percept.data.settings import TableSettings
-from percept.data.wording import listed, quoted
+from percept.data.wording import file_name, listed, quoted
 from percept.errors import InputError
 
 
@@ -132,7 +132,7 @@ def _require_rows(selection: Selection, path: Path) -> None:
     if reasons and any(absent.all() for absent in selection.absent.values()):
         numeric = [name for name in joined.own[:200] if joined.column(name).matches(r"[+-]?\d[\d.,]*").any()]
         detail += f" The columns that hold numbers are {listed(numeric, 30) or 'none'}."
-    raise InputError(f"No data are left in {path.name}. {detail}")
+    raise InputError(f"No data are left in {file_name(path.name)}. {detail}")
 
 
 def _handle_copies(selection: Selection, labels: Sequence[np.ndarray], numbers: Sequence[np.ndarray]) -> None:

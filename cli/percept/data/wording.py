@@ -6,6 +6,7 @@ from pathlib import Path
 
 from percept.report.content import counted
 
+FRAME_FILE = "data-frame.parquet"
 _CRITERIA = {
     "repeated header": "that repeated the header",
     "summary row": "that held a summary of the trials above",
@@ -41,9 +42,16 @@ def drop_cautions(dropped: Mapping[str, int]) -> list[str]:
     return [f"Dropped {counted(count, 'row')}: {reason}." for reason, count in dropped.items()]
 
 
+def file_name(name: str) -> str:
+    """A data frame reaches the reader as a file, whose name would mean nothing to its owner."""
+    if name == FRAME_FILE:
+        return "a data frame"
+    return "another data frame" if re.fullmatch(r"data-frame-\d+\.parquet", name) else name
+
+
 def data_name(path: Path, files: Sequence[Path]) -> str:
     """Without its folders, because a report is passed around."""
-    return files[0].name if len(files) == 1 else f"{path.name} ({len(files):,} files)"
+    return file_name(files[0].name) if len(files) == 1 else f"{path.name} ({len(files):,} files)"
 
 
 def in_words(items: Sequence[str]) -> str:

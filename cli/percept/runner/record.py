@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from percept.config.resolved import flatten, to_yaml
+from percept.data.wording import file_name
 from percept.report.content import listed
 from percept.runner import files, runtime
 from percept.runner.contract import Results
@@ -21,7 +22,7 @@ from percept.runner.stored import Run, as_run, open_run
 
 def _data_names(points: Sequence[Mapping[str, Any]]) -> list[str]:
     """The data's file or folder in each point's settings, or else in those of the run that it builds on."""
-    names = [Path(path).name for settings in points if (path := flatten(settings).get("data.path"))]
+    names = [file_name(Path(path).name) for settings in points if (path := flatten(settings).get("data.path"))]
     for base in dict.fromkeys(settings["run"] for settings in points if settings.get("run") and not names):
         names += _data_names([open_run(base).settings])
     return list(dict.fromkeys(names))

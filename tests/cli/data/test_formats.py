@@ -174,6 +174,14 @@ def test_a_data_frame_reads_like_its_file(change):
     assert found.dropped == {"no response": 1}
 
 
+def test_a_data_frame_is_not_called_a_file():
+    assert "from a data frame." in percept.inspect(data=FRAME).finding
+    with pytest.raises(percept.InputError, match="a data frame has no column") as error:
+        percept.inspect(data=FRAME.set_axis(range(4), axis=1))
+    assert "parquet" not in str(error.value)
+    assert "header" not in str(error.value)
+
+
 def test_a_data_frame_has_the_same_guards():
     with pytest.raises(percept.InputError, match="other units"):
         percept.inspect(data=FRAME.assign(response=FRAME.response * 1000))

@@ -207,6 +207,42 @@ def test_a_factor_is_suggested_only_for_a_real_change_of_unit(response, advice):
     assert advice in refusal(FRAME.assign(response=response))
 
 
+def own_ranges(factors):
+    factor = FRAME.subject.map(dict(zip(FRAME.subject.unique(), factors, strict=True)))
+    return FRAME.assign(stimulus=FRAME.stimulus * factor, response=FRAME.response * factor)
+
+
+def test_ranges_far_apart_are_allowed_by_name_and_the_others_stay_guarded():
+    frame = own_ranges([1, 60, 64])
+    assert "data.units_checked to ['Zoë', 'NA']" in refusal(frame)
+    assert_reads_as(read(frame, units_checked=["Zoë", "NA"]), frame)
+    frame.loc[frame.subject == "007", "response"] *= 10
+    assert "responses of subject '007'" in refusal(frame, units_checked=["Zoë", "NA"])
+
+
+def test_a_wild_answer_does_not_hide_in_another_subjects_range():
+    sound = own_ranges([1, 4, 16])
+    frame = changed(7, 509, frame=sound)
+    assert_reads_as(read(sound), sound)
+    assert "509 is more than 3 times the subject's own largest stimulus" in refusal(frame)
+    assert_reads_as(read(frame, outliers="drop"), sound.drop(7))
+    assert_reads_as(read(frame, outliers="keep"), frame)
+
+
+@pytest.mark.parametrize("respelled", ["young.", "\uff59oung", "you ng"])
+def test_group_labels_that_look_alike_are_named(respelled):
+    frame = FRAME.assign(age=FRAME.subject.map({"007": "young", "NA": respelled, "Zoë": "old"}))
+    study = read(frame, columns={"group": "age"})
+    assert study.cautions == [f"'young', {respelled!r} look alike, but were read as different groups."]
+    assert not read(frame.replace(respelled, "young"), columns={"group": "age"}).cautions
+
+
+@pytest.mark.parametrize(("code", "missing"), [(-99, []), (-1, [-1, "timeout"])])
+def test_a_code_in_a_covariate_is_named(code, missing):
+    frame = FRAME.assign(age=FRAME.subject.map({"007": 20, "NA": code, "Zoë": 31}))
+    assert f"'age' is {code} for subject 'NA'" in read(frame, covariates="age", missing=missing).cautions[0]
+
+
 def test_a_label_that_was_saved_as_a_decimal_number():
     frame = trials(subjects=("1", "2"))
     mixed = frame.assign(subject=frame.subject.where(frame.condition == "touch", frame.subject + ".0"))

@@ -92,7 +92,8 @@ class Screening:
         if unknown := set(checked).difference(subjects.cat.categories):
             raise InputError(f"data.units_checked names {listed(sorted(unknown))}, which is no subject.")
         # Kept codes and checked subjects are no evidence about units, so they stand in for perfect answers.
-        trusted = np.isin(self.trials.response, self.kept_codes) | subjects.isin(checked).to_numpy()
+        is_checked = subjects.isin(checked).to_numpy()
+        trusted = is_checked | np.isin(self.trials.response, self.kept_codes)
         stimulus, response = self.stimulus, np.where(trusted, self.stimulus, self.response)
         if ratio := magnitudes.unit_ratio(stimulus, response):
             advice = (
@@ -115,11 +116,14 @@ class Screening:
                     f"{self._where(row)} on. If they are in other units, convert them. If they are real answers, set "
                     f"data.units_checked to [{listed(people, 100)}], which leaves this check on for everybody else."
                 )
-            if apart := magnitudes.groups_far_apart(group, stimulus):
-                large, small = map(self._where, apart[:2])
+            if apart := magnitudes.groups_far_apart(group, np.where(is_checked, 0, stimulus)):
+                large, small, ratio = apart
+                people = [*checked, *subjects.iloc[large].unique()]
                 raise InputError(
-                    f"Parts of the data seem to be in different units: stimuli from {large} on are {apart[2]:.0f} "
-                    f"times those from {small} on. Convert them, or set data.units to keep if this is right."
+                    f"The stimuli of {self._cell_of(large[0])} (from {self._where(large[0])} on) are {ratio:.0f} times "
+                    f"those of {self._cell_of(small)}. If they are in different units, convert them. If their ranges "
+                    f"really differ, set data.units_checked to [{listed(people, 100)}], which leaves the checks on "
+                    "units on for everybody else."
                 )
 
     def _circle(self) -> None:
@@ -165,16 +169,20 @@ class Screening:
             if least == 0:
                 criterion = f"negative or {fault}"
                 fault = "negative" if self.response[wild.argmax()] < 0 else fault
-        if self.settings.outliers != "drop":  # A code that the user keeps is not held against the data again.
-            wild &= ~np.isin(self.trials.response, self.kept_codes)
         self._outliers(wild, "response", fault, criterion)
+        if self.settings.period is None and self.stimulus.min() >= 0:
+            wild = magnitudes.wild_for_subject(self.trials.subject.cat.codes.to_numpy(), self.stimulus, self.response)
+            fault = f"more than {magnitudes.WILD} times the subject's own largest stimulus"
+            self._outliers(wild, "response", fault, fault, reason="wild response for its subject")
         if (huge := np.maximum(np.abs(self.stimulus), np.abs(self.response)) > limits.MAGNITUDE).any():
             raise InputError(
                 f"{self._where(huge.argmax())} holds a number beyond {limits.MAGNITUDE:g}, which cannot be fitted. "
                 "Correct it, or set data.outliers to drop."
             )
 
-    def _outliers(self, rows: np.ndarray, role: str, fault: str, criterion: str) -> None:
+    def _outliers(self, rows: np.ndarray, role: str, fault: str, criterion: str, reason: str = "") -> None:
+        if role == "response" and self.settings.outliers != "drop":  # A kept code is not held against the data again.
+            rows = rows & ~np.isin(self.trials.response, self.kept_codes)
         if not rows.any():
             return
         row = int(rows.argmax())
@@ -182,7 +190,7 @@ class Screening:
         if self.settings.outliers == "stop":
             raise InputError(f"{finding} Correct it, or set data.outliers to drop or keep.")
         if self.settings.outliers == "drop":
-            self._drop(rows, f"wild {role}", f"whose {role} was {criterion}")
+            self._drop(rows, reason or f"wild {role}", f"whose {role} was {criterion}")
         else:
             self.notices.append(f"{finding} Kept, as data.outliers says.")
 

@@ -93,6 +93,14 @@ def wild_stimuli(stimulus: np.ndarray) -> np.ndarray:
     return size > (top[gaps.argmax()] if gaps.any() else np.inf)
 
 
+def wild_for_subject(subject: np.ndarray, stimulus: np.ndarray, response: np.ndarray) -> np.ndarray:
+    """Where people have ranges of their own, a wild answer to a small range can lie within the largest."""
+    largest = np.zeros(subject.max() + 1)
+    np.maximum.at(largest, subject, stimulus)
+    has_own_range = (largest < stimulus.max() / 2) & (np.bincount(subject) >= 10)
+    return (response > np.where(has_own_range, WILD * largest, np.inf)[subject]) & (response <= WILD * stimulus.max())
+
+
 def holds_errors(stimulus: np.ndarray, response: np.ndarray) -> bool:
     """Whether the responses to positive stimuli scatter around zero, as response minus stimulus does."""
     negative = response[response < 0]
@@ -131,16 +139,17 @@ def groups_in_other_units(group: np.ndarray, stimulus: np.ndarray, response: np.
     return {int(rows.argmax()): ratio for rows in members if (ratio := unit_ratio(stimulus[rows], response[rows]))}
 
 
-def groups_far_apart(group: np.ndarray, stimulus: np.ndarray) -> tuple[int, int, float] | None:
-    """Rows of two cells or files whose stimuli differ as seconds do from milliseconds, and their ratio."""
-    means = group_means(group, np.abs(stimulus))
-    means[(np.bincount(group) < 3) | (means == 0)] = np.nan
-    if np.isnan(means).all() or (ratio := np.nanmax(means) / np.nanmin(means)) < 50:
-        return None
-    large, small = group == np.nanargmax(means), group == np.nanargmin(means)
-    if np.median(np.abs(stimulus[large])) < 25 * np.nanmin(means):
-        return None  # one wild stimulus
-    return int(large.argmax()), int(small.argmax()), ratio
+def groups_far_apart(group: np.ndarray, stimulus: np.ndarray) -> tuple[list[int], int, float] | None:
+    """Cells or files whose stimuli are to another's as milliseconds are to seconds.
+
+    Gives the first row of each, from the largest down, then that of the other, and the largest ratio.
+    """
+    means = pd.Series(group_means(group, np.abs(stimulus)))
+    means = means[(np.bincount(group) >= 3) & (means > 0)].sort_values(ascending=False)
+    members = (group == each for each in means.index[means >= 50 * means.min()][:100])
+    # One wild stimulus moves a mean, but not a median.
+    large = [int(rows.argmax()) for rows in members if np.median(np.abs(stimulus[rows])) >= 25 * means.min()]
+    return (large, int((group == means.idxmin()).argmax()), means[group[large[0]]] / means.min()) if large else None
 
 
 def _beyond(ratio: np.ndarray, limit: float) -> np.ndarray:

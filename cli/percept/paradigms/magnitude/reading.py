@@ -47,6 +47,9 @@ def read_study(settings: TrialSettings) -> Study:
         steps = shown.stimulus.groupby([shown.sequence, shown.condition]).diff()
         if (steps < 0).sum() < (steps >= 0).sum() / 50:
             cautions.append("The stimuli hardly ever fall between trials. Check that the file is not sorted.")
+    participants = _participants(left.trials, table.joined, settings)
+    if participants is not None:
+        cautions += _codes_in_covariates(participants[settings.covariates], settings.missing)
     provenance = Provenance(
         name=data_name(settings.path or table.files[0], table.files),
         unit=settings.unit,
@@ -56,7 +59,7 @@ def read_study(settings: TrialSettings) -> Study:
         preparation=_preparation(settings),
         cautions=cautions,
     )
-    study = study_from_trials(shown, provenance, _participants(left.trials, table.joined, settings))
+    study = study_from_trials(shown, provenance, participants)
     return replace(study, files=[*table.files, *([settings.subjects] if settings.subjects else [])])
 
 
@@ -139,6 +142,17 @@ def _participants(trials: pd.DataFrame, joined: Joined, settings: TrialSettings)
         if not facts[name].abs().max() <= limits.MAGNITUDE:
             raise InputError(f"The covariate {quoted(name)} holds no number, or one beyond {limits.MAGNITUDE:g}.")
     return pd.DataFrame(facts) if facts else None
+
+
+def _codes_in_covariates(covariates: pd.DataFrame, missing: list[str]) -> list[str]:
+    """`data.missing` is about responses: its 0 or -1 may well be a real score."""
+    codes = [-99, -999, -9999, 999, 9999, *pd.to_numeric(pd.Series(missing), errors="coerce").dropna()]
+    return [
+        f"The covariate {quoted(str(name))} is {found.iloc[0]:g} for subject {listed(found.index)}, which was read as "
+        "a number. If it means that the value is unknown, leave the cell empty."
+        for name, values in covariates.items()
+        if len(found := values[values.isin(codes)])
+    ]
 
 
 def _preparation(settings: TrialSettings) -> list[str]:

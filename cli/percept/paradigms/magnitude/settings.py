@@ -60,7 +60,7 @@ class TrialSettings(TableSettings):
     units: Literal["stop", "keep"] = "stop"
     """What to do when responses seem to be in other units than the stimuli."""
     units_checked: Many[Name] = Field([], max_length=1000)
-    """Subjects whose responses are far from the stimuli, and are known to be in the right unit all the same."""
+    """Subjects known to be in the right unit, though their responses or their range of stimuli are far off."""
     wrapping: Literal["stop", "keep"] = "stop"
     """What to do when errors seem to wrap around a circle and `period` is not set."""
     flat_cells: Literal["stop", "drop"] = "stop"
