@@ -3,12 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from statistics import mode
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
 from percept.data import limits
@@ -38,13 +36,13 @@ def read_delimited(content: bytes, name: str, request: Request) -> Iterator[Sour
         names = names[1:]
     elif request.settings.header and width == len(names) + 1 and _has_row_names(body, separator, head, names):
         names = ["", *names]
-    source = source_from(name, names, body, start + 1, request)
+    source = source_from(name, names, body, request)
     is_open_ended = content[-1:] not in b"\r\n\0"
     if len(grid) < lines + is_open_ended:
         _refuse_open_quote(name, body, names, separator, request)
     if is_open_ended and len(body) > 1 and body.iloc[-1].count() < min(body.iloc[-2].count(), len(names)):
-        request.notices.append(f"{name}, row {body.index[-1]} was left out, because the file ends within it.")
-        body, source = body.iloc[:-1], replace(source, cells=source.cells.iloc[:-1])
+        request.notices.append(f"{name}, row {body.index[-1] + 1} was left out, because the file ends within it.")
+        body, source = body.iloc[:-1], Source(name, source.cells.iloc[:-1])
     _check_widths(name, body, names, separator, request)
     yield source
 
@@ -88,11 +86,11 @@ def _unpadded(text: str, head: str, separator: str) -> str:
 
 
 def _parse(content: bytes, name: str, separator: str, width: int) -> pd.DataFrame:
-    """All rows as text, indexed by their number. Beyond the end of a short row is NaN."""
+    """All rows as text, counting from 0. Beyond the end of a short row is NaN."""
     uneven: dict[int, dict[int, str]] = defaultdict(dict)
 
     def put_aside(row: pyarrow.csv.InvalidRow) -> str:
-        uneven[row.actual_columns][row.number] = row.text
+        uneven[row.actual_columns][row.number - 1] = row.text
         return "skip"
 
     def parse(rows: bytes, count: int) -> pd.DataFrame:
@@ -111,7 +109,7 @@ def _parse(content: bytes, name: str, separator: str, width: int) -> pd.DataFram
     except pa.ArrowInvalid:
         raise InputError(f'{name} opens a quote (") that it never closes. Close or remove it.') from None
     aside = [number for rows in uneven.values() for number in rows]
-    grid.index = pd.RangeIndex(1, len(grid) + len(aside) + 1).difference(aside)
+    grid.index = pd.RangeIndex(len(grid) + len(aside)).difference(aside)
     if not aside:
         return grid
     limits.check(f"columns in {name}", max(uneven), limits.COLUMNS)
@@ -131,15 +129,8 @@ def _has_row_names(body: pd.DataFrame, separator: str, head: str, names: Sequenc
 
 def _refuse_open_quote(name: str, body: pd.DataFrame, names: Sequence[str], separator: str, request: Request) -> None:
     """A cell of several lines is in order, unless its lines are rows of the table."""
-    columns = pa.Table.from_pandas(body, preserve_index=False).columns
-    joined = pc.binary_join_element_wise(
-        *columns, pa.scalar(separator, columns[0].type), null_replacement="", null_handling="replace"
-    )
-    rows = joined.to_pandas().set_axis(body.index)
-    wanted, numbers = (
-        [at for at, column in enumerate(names) if request.matches([column])],
-        request.number_positions(names),
-    )
+    wanted = [at for at, column in enumerate(names) if request.matches([column])]
+    numbers = request.number_positions(names)
     labels = {at: set(body.iloc[:, at].str.strip().unique()) for at in wanted if at not in numbers}
 
     def is_row(line: str) -> bool:
@@ -147,9 +138,10 @@ def _refuse_open_quote(name: str, body: pd.DataFrame, names: Sequence[str], sepa
         has_numbers = numbers and len(fields) > max(wanted) and all(looks_numeric(fields[at]) for at in numbers)
         return bool(has_numbers and all(fields[at].strip() in known for at, known in labels.items()))
 
-    for number, row in rows[rows.str.contains("[\r\n]")].items():
-        if sum(map(is_row, row.splitlines())) >= 2:
-            raise InputError(f'{name}, row {number} opens a quote (") that swallows later rows. Close or remove it.')
+    has_break = body.apply(lambda column: column.str.contains("[\r\n]")).any(axis=1)
+    for at, *cells in body[has_break].fillna("").itertuples():
+        if sum(map(is_row, separator.join(cells).splitlines())) >= 2:
+            raise InputError(f'{name}, row {at + 1} opens a quote (") that swallows later rows. Close or remove it.')
 
 
 def _check_widths(name: str, body: pd.DataFrame, names: Sequence[str], separator: str, request: Request) -> None:
@@ -160,19 +152,19 @@ def _check_widths(name: str, body: pd.DataFrame, names: Sequence[str], separator
     beyond = body.iloc[:, named:].fillna("").apply(lambda column: column.str.strip())
     too_long = (beyond.iloc[:, len(names) - named :] != "").any(axis=1)
     short = []
-    for number, *cells in body[too_long | body.iloc[:, named - 1].isna()].itertuples():
+    for at, *cells in body[too_long | body.iloc[:, named - 1].isna()].itertuples():
         row = [cell for cell in cells if isinstance(cell, str)]
         others = re.split("[\t;,]", row[0]) if len(row) == 1 else []
         other_separator = len(others) >= named and sum(map(looks_numeric, others)) >= 2
         is_data = sum(map(looks_numeric, row)) >= max(len(request.numbers) - 1, 1) and row[0][:1] != "#"
-        if other_separator or (is_data and (len(row) > named or (separator == " " and number < body.index[-1]))):
+        if other_separator or (is_data and (len(row) > named or (separator == " " and at < body.index[-1]))):
             raise InputError(
-                f"{name}, row {number} has {counted(len(row), 'field')} where {named} are expected: "
+                f"{name}, row {at + 1} has {counted(len(row), 'field')} where {named} are expected: "
                 f"{quoted(separator.join(row))}. Part the fields with {separator!r} throughout, put quotes "
                 "around a value that holds it, and write NA for a missing one."
             )
         if is_data:
-            short.append(number)
+            short.append(at + 1)
     if short:
         request.notices.append(
             f"{name} has {counted(len(short), 'row')} with fewer fields than its header (first: row "

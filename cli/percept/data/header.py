@@ -70,9 +70,7 @@ class Source:
 
     name: str
     cells: pd.DataFrame
-    """By folded name."""
-    first_row: int
-    """The number that a spreadsheet shows beside the first row of data."""
+    """By folded name, and by row in the file, counting from 0."""
     sheet: str | None = None
 
 
@@ -82,7 +80,7 @@ class NoTable(InputError):
     rows = 0
 
 
-def source_from(name: str, names: Sequence[str], body: pd.DataFrame, first_row: int, request: Request) -> Source:
+def source_from(name: str, names: Sequence[str], body: pd.DataFrame, request: Request) -> Source:
     """Of columns whose names differ only in case, the one that is spelled as in the config is read."""
     if request.matches(names) < len(request.wanted):
         raise _missing_columns(name, names, body, request)
@@ -97,7 +95,7 @@ def source_from(name: str, names: Sequence[str], body: pd.DataFrame, first_row: 
         if len(similar) > 1:
             request.notices.append(f"Of {listed(names[at] for at in similar)}, {quoted(wanted)} was read.")
         positions[folded(wanted)] = exact[0]
-    return Source(name, body.iloc[:, list(positions.values())].set_axis(list(positions), axis=1), first_row)
+    return Source(name, body.iloc[:, list(positions.values())].set_axis(list(positions), axis=1))
 
 
 def find_header(name: str, grid: pd.DataFrame, request: Request) -> tuple[list[str], int]:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from percept.data import limits
-from percept.data.column import MISSING, Column, spelled
+from percept.data.column import MISSING, as_numbers, as_text, is_among, spelled
 from percept.data.delimited import read_delimited
 from percept.data.files import format_of, labels_in_name
 from percept.data.header import NoTable, Request, Source, folded
@@ -55,40 +55,40 @@ class Joined:
             self.cells[folded(str(name))] = values.array.take(self.source)
         self.looked_up: dict[str, tuple[Joined, np.ndarray]] = {}
         """For a column of another table: that table, and each row's place in it, or -1."""
-        self.column, self.numbers = cache(self._column), cache(self._numbers)
+        self.text, self.numbers = cache(self._text), cache(self._numbers)
 
     def __len__(self) -> int:
         return len(self.source)
 
-    def _column(self, name: str) -> Column:
-        return Column(self.cells[folded(name)])
+    def _text(self, name: str) -> pd.Categorical:
+        return as_text(self.cells[folded(name)])
 
     def _numbers(self, name: str) -> np.ndarray:
         if folded(name) in self.looked_up:
             other, rows = self.looked_up[folded(name)]
             return np.append(other.numbers(name), np.nan)[rows]
-        return self.column(name).numbers(self.source, self.request.settings.decimal, lambda row: self.place(row, name))
+        cells, decimal = self.cells[folded(name)], self.request.settings.decimal
+        return as_numbers(cells, self.source, decimal, lambda row: self.place(row, name))
 
     def place(self, row: int | np.integer, column: str | None = None) -> str:
         if column and folded(column) in self.looked_up:
             other, rows = self.looked_up[folded(column)]
             return other.place(rows[row], column)
         source = self.sources[self.source[row]]
-        number = source.first_row + row - self.starts[self.source[row]]
+        number = source.cells.index[row - self.starts[self.source[row]]] + 1
         return f"{source.name}, row {number}" + (f", column {quoted(column)}" if column else "")
 
     def unreadable(self, name: str, rows: np.ndarray, codes: Sequence[str] = ()) -> np.ndarray:
         """Those of `rows` that hold neither a number nor a word for a missing one."""
         rows = rows & np.isnan(self.numbers(name))
-        return rows & ~self.column(name).is_among((*MISSING, *codes)) if rows.any() else rows
+        return rows & ~is_among(self.text(name), (*MISSING, *codes)) if rows.any() else rows
 
     def describe_text(self, name: str, rows: np.ndarray) -> str:
-        column, first = self.column(name), rows.argmax()
-        found = f"{self.place(first, name)}: {quoted(column[first])} is not a finite number"
+        text, first = self.text(name), rows.argmax()
+        found = f"{self.place(first, name)}: {quoted(text[first])} is not a finite number"
         if folded(name) in self.looked_up or rows.sum() == 1:
             return f"{found}."
-        values = column.spellings[pd.unique(column.codes[rows])]
-        return f"{found}{others(rows.sum())}. In all, {rows.sum():,} rows hold {listed(values, 10)}."
+        return f"{found}{others(rows.sum())}. In all, {rows.sum():,} rows hold {listed(text[rows].unique(), 10)}."
 
     def counts_up(self, name: str) -> bool:
         """Whether a column seems to number the trials."""

@@ -57,10 +57,10 @@ def _check_count(role: str, count: int) -> None:
 
 
 def _column(joined: Joined, role: str, name: str, used: np.ndarray) -> pd.Categorical:
-    column, case = joined.column(name), joined.request.settings.case
-    in_use = np.flatnonzero(np.bincount(column.codes[used]))
+    column, case = joined.text(name), joined.request.settings.case
+    in_use = np.sort(pd.unique(column.codes[used]))
     _check_count(role, len(in_use))
-    every = list(map(tidy, column.spellings))
+    every = list(map(tidy, column.categories))
     names = {every[code]: code for code in in_use}
     for label, code in names.items():
         if not label or "\n" in label or len(label) > limits.LABEL_LENGTH:
@@ -87,7 +87,7 @@ def _column(joined: Joined, role: str, name: str, used: np.ndarray) -> pd.Catego
     if alike := _alike(dict.fromkeys(every[code] for code in in_use), without_zeros):
         joined.request.notices.append(f"{listed(alike)} look alike, but were read as different {role}s.")
     codes, distinct = pd.factorize(pd.Series([label or None for label in every], dtype="str"))
-    return pd.Categorical.from_codes(codes[column.codes], distinct)
+    return pd.Categorical.from_codes(codes, distinct)[column.codes]
 
 
 def _alike(labels: Iterable[str], key: Callable[[str], str]) -> Sequence[str]:

@@ -42,13 +42,13 @@ class Subjects:
         listing = listing.dropna()
         if (again := listing.index[listing.duplicated()]).size:
             raise InputError(
-                f"{self.table.place(again[0])} lists the subject {quoted(self.table.column(theirs[0])[again[0]])} "
+                f"{self.table.place(again[0])} lists the subject {quoted(self.table.text(theirs[0])[again[0]])} "
                 "twice. The file of data.subjects needs one row per subject."
             )
         keys = self._keys(joined, subject)
         rows = np.append(listing.index, -1)[pd.Index(listing).get_indexer(keys)]
         self.unlisted = (rows < 0) & keys.notna().to_numpy()
-        self._subject, self._key = joined.column(subject[0]), theirs[0]
+        self._subject, self._key = joined.text(subject[0]), theirs[0]
         for name in dict.fromkeys(map(folded, names)):
             if name not in joined.cells:
                 joined.cells[name] = self.table.cells[name].astype(object).reindex(rows).to_numpy()
@@ -63,14 +63,12 @@ class Subjects:
             label = re.sub("^sub-", "", tidy(label))
             return (label if self.is_exact else without_zeros(label.casefold())) or None
 
-        first, *more = (
-            pd.Series(c.spellings.map(key).array.take(c.codes), dtype="str") for c in map(table.column, names)
-        )
+        first, *more = (pd.Series(table.text(name).map(key), dtype="str") for name in names)
         return first.str.cat(more, sep="/") if more else first
 
     def require_listed(self, rows: np.ndarray) -> None:
         if (missing := rows & self.unlisted).any():
-            labels = self._subject.spellings[pd.unique(self._subject.codes[missing])]
+            labels = self._subject[missing].unique()
             raise InputError(
                 f"Missing from {self.name}, in its column {quoted(self._key)}: subject {listed(labels)}. "
                 "Give each subject a row there, or leave them out with data.keep."

@@ -135,7 +135,7 @@ def _table(name: str, leaves: dict[str, np.ndarray], request: Request) -> Source
     columns = {key: leaf for key, leaf in columns.items() if leaf.shape == (rows,) or leaf.ndim == 0}
     request.budget.spend(name, rows, len(columns))
     body = pd.DataFrame({key: np.broadcast_to(leaf, rows) for key, leaf in columns.items()})
-    return source_from(name, list(columns), body, 1, request)
+    return source_from(name, list(columns), body, request)
 
 
 def _matrix(name: str, matrices: dict[str, np.ndarray], request: Request) -> Source:
@@ -147,4 +147,4 @@ def _matrix(name: str, matrices: dict[str, np.ndarray], request: Request) -> Sou
     request.budget.spend(name, *matrices[chosen[0]].shape)
     grid = pd.DataFrame(matrices[chosen[0]])
     names, start = find_header(name, grid, request)
-    return source_from(name, names, grid.iloc[start:], start + 1, request)
+    return source_from(name, names, grid.iloc[start:], request)

@@ -5,13 +5,12 @@ rows have a twin. So each test here looks for a pattern that chance does not giv
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from percept.data.column import spelled
 from percept.data.header import folded
 from percept.data.joined import Joined
 from percept.report.content import counted
@@ -32,29 +31,29 @@ def find_copies(
     """`rows` are the used rows, with the codes of their labels, and their numbers, of which the last is the answer."""
     # Single precision, because a spreadsheet's copy of a file keeps fewer digits.
     with np.errstate(over="ignore"):
-        *design, answer = (pd.factorize(values.astype(np.float32).view(np.int32))[0] for values in numbers)
-    request = joined.request
-    label_names = [folded(name) for names in request.labels.values() for name in names]
-    rest = [name for name in joined.own if name not in (*label_names, *map(folded, request.numbers.values()))]
+        *design, answer = (values.astype(np.float32) for values in numbers)
     # Answers of yes or no run in streaks, so that long stretches of them are equal by chance.
-    is_graded = answer.max() >= 3
-    if len(joined.sources) > 1:
-        others = [name for name in joined.own if name in label_names or name in rest]
-        if copies := _copied_file(joined, rows, _classes([*design, answer]), others, 3 if is_graded else 200):
-            return copies
+    is_graded = len(np.unique(answer)) > 3
+    request = joined.request
+    unmeasured = [name for name in joined.own if name not in map(folded, request.numbers.values())]
+    fewest = 3 if is_graded else 200
+    if len(joined.sources) > 1 and (copies := _copied_file(joined, rows, [*design, answer], unmeasured, fewest)):
+        return copies
 
-    cell = _classes(labels or [np.zeros(len(rows), int)])
+    label_names = [folded(name) for names in request.labels.values() for name in names]
+    rest = [name for name in unmeasured if name not in label_names]
+    cell = _classes(labels or [np.zeros(len(rows), np.int8)])
     setting = _classes([cell, *design])
     whole = _classes([setting, answer])
     for name in rest:
         if whole.max() + 1 < len(rows):
-            whole = _classes([whole, joined.column(name).codes[rows]])
+            whole = _classes([whole, joined.text(name).codes[rows]])
     if whole.max() + 1 == len(rows):
         return None
     copied = np.zeros(len(rows), bool)
     # Where trials are numbered, and no two differ in their answer alone, a single twin is a copy.
     is_numbered = any(map(joined.counts_up, rest))
-    if is_numbered and _classes([setting, *(joined.column(name).codes[rows] for name in rest)]).max() == whole.max():
+    if is_numbered and _classes([setting, *(joined.text(name).codes[rows] for name in rest)]).max() == whole.max():
         copied = ~_is_first(whole)
     for test in (_all_paired, _stretches) if is_graded else ():
         copied = copied if copied.any() else test(whole, setting, cell)
@@ -66,13 +65,12 @@ def find_copies(
 
 
 def _classes(columns: Iterable[np.ndarray]) -> np.ndarray:
-    """Number the distinct rows of some columns of codes, in the order in which they first appear."""
-    first, *more = columns
-    key = first.astype(np.int64)
-    for codes in more:
-        key = pd.factorize(key)[0] if key.max(initial=0) > 2**32 else key
-        key = key * (int(codes.max(initial=0)) + 1) + codes
-    return pd.factorize(key)[0]
+    """Number the distinct rows of some columns, of codes or of single precision, in order of first appearance."""
+    classes, *more = columns
+    for column in more:
+        bits = column.view(np.uint32) if column.dtype == np.float32 else column
+        classes = pd.factorize(classes.astype(np.int64) << 32 | bits)[0]
+    return classes if more else pd.factorize(classes)[0]
 
 
 def _is_first(classes: np.ndarray) -> np.ndarray:
@@ -80,21 +78,21 @@ def _is_first(classes: np.ndarray) -> np.ndarray:
 
 
 def _copied_file(
-    joined: Joined, rows: np.ndarray, numbers: np.ndarray, others: list[str], fewest: int
+    joined: Joined, rows: np.ndarray, numbers: list[np.ndarray], others: list[str], fewest: int
 ) -> Copies | None:
     """Labels cut from a file's name do not count here: a copy has another name."""
 
-    def text(part: np.ndarray) -> list[list[object]]:
-        cells = (joined.cells[name].iloc[part].astype(object).map(spelled) for name in others)
+    def text(part: slice) -> list[list[object]]:
+        cells = (pd.Series(joined.text(name)[rows[part]], dtype="str") for name in others)
         return [list(pd.to_numeric(each, errors="coerce").round(5).astype(object).fillna(each)) for each in cells]
 
-    seen: dict[bytes, list[np.ndarray]] = {}
-    for start, end in pairwise(np.searchsorted(rows, joined.starts)):
-        mine, earlier = rows[start:end], seen.setdefault(numbers[start:end].tobytes(), [])
-        for theirs in earlier[:10] if len(mine) >= fewest else []:
+    seen: dict[tuple[bytes, ...], list[slice]] = {}
+    for mine in starmap(slice, pairwise(np.searchsorted(rows, joined.starts))):
+        earlier = seen.setdefault(tuple(values[mine].tobytes() for values in numbers), [])
+        for theirs in earlier[:10] if len(rows[mine]) >= fewest else []:
             if text(mine) == text(theirs):
-                copy, original = (joined.sources[joined.source[part[0]]].name for part in (mine, theirs))
-                return Copies(mine, f"{copy} has the same rows as {original}")
+                copy, original = (joined.sources[joined.source[rows[part.start]]].name for part in (mine, theirs))
+                return Copies(rows[mine], f"{copy} has the same rows as {original}")
         earlier.append(mine)
     return None
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from percept.data.column import MISSING, spelled
+from percept.data.column import is_among, spelled
 from percept.data.header import folded
 from percept.data.joined import Joined
 from percept.data.rules import Rule, parse_rule
@@ -57,8 +57,7 @@ class Selection:
     def _test(self, name: str, rows: np.ndarray, pattern: str) -> np.ndarray:
         """Those of a few rows whose cell matches, without examining the whole column."""
         found, matches = rows.copy(), re.compile(pattern, re.IGNORECASE).fullmatch
-        cells = self.joined.cells[folded(name)].array[np.flatnonzero(rows)]
-        found[rows] = [bool(matches(spelled(cell).strip())) for cell in cells.to_numpy(object)]
+        found[rows] = [bool(matches(spelled(cell).strip())) for cell in self.joined.cells[folded(name)][rows]]
         return found
 
     def _drop_other_rows(self) -> None:
@@ -81,7 +80,7 @@ class Selection:
 
     def _drop_headers(self, rows: np.ndarray) -> None:
         def holds(name: str, names: list[str]) -> np.ndarray:
-            return rows & self.joined.column(name).is_among((*names, *(f"\ufeff{each}" for each in names)))
+            return rows & is_among(self.joined.text(name), (*names, *(f"\ufeff{each}" for each in names)))
 
         headers = np.all([holds(name, self.joined.own) for name in self.request.numbers.values()], axis=0)
         in_place = np.all([holds(name, [name, folded(name)]) for name in self.request.wanted], axis=0)
@@ -100,14 +99,15 @@ class Selection:
             last[own[-1:]] = True
             ending[own[len(own) - min(_SUMMARY_ROWS, len(own) // 3) :]] = True
         labels = [name for names in self.request.labels.values() for name in names if folded(name) in joined.own]
-        unlabelled = [joined.column(name).is_among(("",)) for name in labels]
-        unnumbered = [~joined.column(name).matches(r"[\d.]+") for name in joined.own if joined.counts_up(name)]
+        unlabelled = [joined.text(name) == "" for name in labels]
+        counters = [pd.Series(joined.text(name)) for name in joined.own if joined.counts_up(name)]
+        unnumbered = [~counter.str.fullmatch(r"[\d.]+") for counter in counters]
         suspect = self.used & np.any([ending, self.undesigned, *unlabelled, *unnumbered], axis=0)
         summary = np.zeros_like(suspect)
         for name in set(joined.own) - {folded(self.request.numbers[self.measured])}:
             if (words := self._test(name, suspect, _STATISTIC)).any():
                 # A subject's initials may be SD, and a condition may be max, but those come again and again.
-                codes = joined.column(name).codes
+                codes = joined.text(name).codes
                 is_label = np.isin(codes, codes[self.used & ~suspect]) | (codes == np.roll(codes, 1))
                 summary |= words & ~is_label & (codes != np.roll(codes, -1))
         self.drop(summary, "summary row", naming="was left out as a summary of the trials")
@@ -129,19 +129,18 @@ class Selection:
             passes = self._is_among(rule) == (rule.operator == "in")
         self.drop(~passes, f"fails {text}")
         if before.any() and not self.used.any():
-            column = self.joined.column(rule.column)
-            seen = column.spellings[pd.unique(column.codes[before])]
+            seen = self.joined.text(rule.column)[before].unique()
             raise InputError(f"No row passes {quoted(text)} in data.keep. The column holds {listed(seen)}.")
 
     def _is_among(self, rule: Rule) -> np.ndarray:
-        column, found = self.joined.column(rule.column), np.zeros_like(self.used)
+        column, found = self.joined.text(rule.column), np.zeros_like(self.used)
         for value in rule.values:
-            equal, alike = (column.spellings == value.text).to_numpy()[column.codes], column.is_among((value.text,))
+            equal, alike = column == value.text, is_among(column, [value.text])
             # Programs write the same flag as 1, 1.0, True or TRUE.
             number = _TRUTH.get(value.text.lower(), value.number)
             if number is not None:
                 words = tuple(word for word, truth in _TRUTH.items() if truth == number)
-                equal = alike | (self.joined.numbers(rule.column) == number) | column.is_among(words)
+                equal = alike | (self.joined.numbers(rule.column) == number) | is_among(column, words)
             elif self.settings.case == "merge":
                 equal = alike
             elif self.settings.case == "stop" and (near := alike & ~equal & self.used).any():
@@ -158,10 +157,8 @@ class Selection:
 
     def _drop_missing(self) -> None:
         name, before = self.request.numbers[self.measured], int(self.used.sum())
-        if (absent := self.absent[self.measured]).any():
-            self.drop(
-                absent & self.joined.column(name).is_among((*MISSING, *self.settings.missing)), f"no {self.measured}"
-            )
+        is_word = self.joined.unreadable(name, self.used, self.settings.missing)
+        self.drop(self.absent[self.measured] & ~is_word, f"no {self.measured}")
         for code in self.settings.missing:
             self.drop(self.joined.numbers(name) == pd.to_numeric(code, errors="coerce"), f"{self.measured} is {code}")
         if (lost := before - int(self.used.sum())) > before / 5:

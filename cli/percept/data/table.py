@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from percept.data.files import find_files, format_of
-from percept.data.header import Request, folded
+from percept.data.header import Request, folded, looks_numeric
 from percept.data.joined import Joined
 from percept.data.labels import read_labels
 from percept.data.lookup import Subjects
@@ -44,11 +44,6 @@ class Table:
         """The used rows, with one column per role: labels as strings, and finite numbers."""
         rows = self.seen[self.seen.used].drop(columns=["kept", "used"]).reset_index(drop=True)
         return rows.astype(dict.fromkeys(rows.select_dtypes("category"), str))
-
-    @property
-    def source(self) -> np.ndarray:
-        """For each of `rows`, a number for the file or sheet that it came from."""
-        return self.joined.source[self._used]
 
     def where(self, row: int | np.integer) -> str:
         """The file and the row that one of `rows` came from."""
@@ -102,8 +97,8 @@ def read_table(
         if (words := joined.unreadable(name, selection.used)).any():
             raise InputError(f"{joined.describe_text(name, words)} Correct it, or leave it empty.")
         measured[role] = joined.numbers(name)
-    counts = np.bincount(joined.source[selection.used], minlength=len(joined.sources))
-    if unused := [source.name for source, count in zip(joined.sources, counts, strict=True) if not count]:
+    parts = np.split(selection.used, joined.starts[1:-1])
+    if unused := [source.name for source, used in zip(joined.sources, parts, strict=True) if not used.any()]:
         request.notices.append(f"No row was used from {listed(unused, 5)}.")
     seen = pd.DataFrame({**named, **measured, "kept": selection.kept, "used": selection.used}, copy=False)
     return Table(seen[selection.trial], joined, dict(selection.dropped), files, list(dict.fromkeys(request.notices)))
@@ -130,7 +125,7 @@ def _require_rows(selection: Selection, path: Path) -> None:
     reasons = "; ".join(f"{count:,} {reason}" for reason, count in selection.dropped.items())
     detail = f"Every row was dropped ({reasons}). Check data.columns." if reasons else "It has no rows."
     if reasons and any(absent.all() for absent in selection.absent.values()):
-        numeric = [name for name in joined.own[:200] if joined.column(name).matches(r"[+-]?\d[\d.,]*").any()]
+        numeric = [name for name in joined.own[:200] if any(map(looks_numeric, joined.text(name).categories))]
         detail += f" The columns that hold numbers are {listed(numeric, 30) or 'none'}."
     raise InputError(f"No data are left in {file_name(path.name)}. {detail}")
 

@@ -39,7 +39,7 @@ def read_parquet(content: bytes, name: str, request: Request) -> Iterator[Source
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{name} cannot be read as Parquet: {error}") from None
     # pandas stores an index that has no name as __index_level_0__.
-    yield source_from(name, [re.sub("^__index_level_.*", "", tidy(column)) for column in body], body, 1, request)
+    yield source_from(name, [re.sub("^__index_level_.*", "", tidy(column)) for column in body], body, request)
 
 
 def read_workbook(content: bytes, name: str, request: Request) -> Iterator[Source]:
@@ -69,7 +69,7 @@ def read_workbook(content: bytes, name: str, request: Request) -> Iterator[Sourc
         for (top, left), (bottom, _) in merged:
             if start <= top < len(grid) and left < len(names):
                 grid.iloc[top : bottom + 1, left] = grid.iat[top, left]
-        yield replace(source_from(place, names, grid.iloc[start:], start + 1, request), sheet=sheet.name)
+        yield replace(source_from(place, names, grid.iloc[start:], request), sheet=sheet.name)
 
 
 _Sheet = tuple[CalamineSheet, list[tuple[tuple[int, int], tuple[int, int]]]]

@@ -1,11 +1,13 @@
 import csv
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from percept.data.column import as_numbers
 from percept.errors import InputError
 from tests.cli.data.samples import assert_reads_as, read, refusal, trials
 
@@ -72,6 +74,19 @@ def test_thousands_are_read_or_asked_about(form, decimal):
         swapped = frame.assign(response=frame.response.map(form.format).str.replace(",", ".")).to_csv(sep=";")
         assert "data.decimal" in refusal(swapped)
         assert_reads_as(read(swapped, decimal="comma"), frame)
+
+
+@given(cell=st.text("0123456789+-.eEinfxa_ ", max_size=7))
+def test_a_cell_has_the_same_value_with_or_without_a_word_in_its_column(cell):
+    def first(*cells):
+        return as_numbers(pd.Series(cells, dtype="str"), np.zeros(len(cells), int), "point", str)[0]
+
+    np.testing.assert_equal(first(cell, "0.5"), first(cell, "0.5", "none"))
+
+
+def test_each_file_shows_its_own_decimal_mark():
+    cells = pd.Series(["0.5", "1.250", "800", "1.250"])
+    assert list(as_numbers(cells, np.array([0, 0, 1, 1]), "comma", str)) == [0.5, 1.25, 800, 1250]
 
 
 def test_instruction_rows_and_repeated_headers_are_counted():

@@ -212,19 +212,20 @@ def own_ranges(factors):
     return FRAME.assign(stimulus=FRAME.stimulus * factor, response=FRAME.response * factor)
 
 
-def test_ranges_far_apart_are_allowed_by_name_and_the_others_stay_guarded():
-    frame = own_ranges([1, 60, 64])
-    assert "data.units_checked to ['Zoë', 'NA']" in refusal(frame)
-    assert_reads_as(read(frame, units_checked=["Zoë", "NA"]), frame)
-    frame.loc[frame.subject == "007", "response"] *= 10
-    assert "responses of subject '007'" in refusal(frame, units_checked=["Zoë", "NA"])
+@pytest.mark.parametrize(("factors", "odd"), [([1, 8, 64], "Zoë"), ([1, 60, 64], "007")])
+def test_ranges_far_apart_are_allowed_by_name_and_the_others_stay_guarded(factors, odd):
+    frame = own_ranges(factors)
+    assert f"data.units_checked to ['{odd}']" in refusal(frame)
+    assert_reads_as(read(frame, units_checked=odd), frame)
+    frame.loc[frame.subject == "NA", "response"] /= 10
+    assert "responses of subject 'NA'" in refusal(frame, units_checked=odd)
 
 
 def test_a_wild_answer_does_not_hide_in_another_subjects_range():
     sound = own_ranges([1, 4, 16])
     frame = changed(7, 509, frame=sound)
     assert_reads_as(read(sound), sound)
-    assert "509 is more than 3 times the subject's own largest stimulus" in refusal(frame)
+    assert "more than 3 times the largest stimulus in the subject's range" in refusal(frame)
     assert_reads_as(read(frame, outliers="drop"), sound.drop(7))
     assert_reads_as(read(frame, outliers="keep"), frame)
 

@@ -35,7 +35,8 @@ class Screening:
         if settings.units == "stop":
             self._units()
         self._circle()
-        self._wild_values()
+        self._wild_stimuli()
+        self._wild_responses()
         self._flat_cells()
 
     def _where(self, row: int | np.integer) -> str:
@@ -118,10 +119,10 @@ class Screening:
                 )
             if apart := magnitudes.groups_far_apart(group, np.where(is_checked, 0, stimulus)):
                 large, small, ratio = apart
-                people = [*checked, *subjects.iloc[large].unique()]
+                people = [*checked, *min(subjects[large].unique(), subjects[small].unique(), key=len)]
                 raise InputError(
-                    f"The stimuli of {self._cell_of(large[0])} (from {self._where(large[0])} on) are {ratio:.0f} times "
-                    f"those of {self._cell_of(small)}. If they are in different units, convert them. If their ranges "
+                    f"Some stimuli are {ratio:.0f} times others: compare {self._where(large.argmax())} with "
+                    f"{self._where(small.argmax())}. If they are in different units, convert them. If the ranges "
                     f"really differ, set data.units_checked to [{listed(people, 100)}], which leaves the checks on "
                     "units on for everybody else."
                 )
@@ -147,42 +148,39 @@ class Screening:
                 "data.wrapping to keep if the quantity is not circular."
             )
 
-    def _wild_values(self) -> None:
-        code = magnitudes.stimulus_codes(self.stimulus, self.response)
-        fault = "negative among positive stimuli and responses"
-        if not code.any() or self.settings.offset:
-            code, fault = magnitudes.wild_stimuli(self.stimulus), "more than three times all ordinary stimuli"
-            if self.stimulus.min() < 0:
-                fault = "more than five times as far from the median as all ordinary stimuli"
-        self._outliers(code, "stimulus", fault, fault)
+    def _wild_stimuli(self) -> None:
+        wild, fault = magnitudes.wild_stimuli(self.stimulus), "more than three times all ordinary stimuli"
+        if not self.settings.offset and (codes := magnitudes.stimulus_codes(self.stimulus, self.response)).any():
+            wild, fault = codes, "negative among positive stimuli and responses"
+        elif self.stimulus.min() < 0:
+            fault = "more than five times as far from the median as all ordinary stimuli"
+        self._outliers(wild, "stimulus", fault)
 
+    def _wild_responses(self) -> None:
         least, most = magnitudes.tame_range(self.stimulus)
-        if self.settings.offset and least == 0:
-            least = -most
-        wild = (self.response < least) | (self.response > most)
-        fault = criterion = f"outside {least:g} to {most:g}, which is twice the stimuli's range beyond their ends"
         if self.settings.period is not None:
             wild = np.abs(self.response - self.stimulus) > self.settings.period
-            fault = criterion = "more than two turns from its stimulus"
-        elif self.stimulus.min() >= 0:
-            fault = criterion = f"more than {magnitudes.WILD} times the largest stimulus ({self.stimulus.max():g})"
-            if least == 0:
-                criterion = f"negative or {fault}"
-                fault = "negative" if self.response[wild.argmax()] < 0 else fault
-        self._outliers(wild, "response", fault, criterion)
-        if self.settings.period is None and self.stimulus.min() >= 0:
-            wild = magnitudes.wild_for_subject(self.trials.subject.cat.codes.to_numpy(), self.stimulus, self.response)
-            fault = f"more than {magnitudes.WILD} times the subject's own largest stimulus"
-            self._outliers(wild, "response", fault, fault, reason="wild response for its subject")
+            fault = "more than two turns from its stimulus"
+        elif self.stimulus.min() < 0:
+            wild = (self.response < least) | (self.response > most)
+            fault = f"outside {least:g} to {most:g}, which is twice the stimuli's range beyond their ends"
+        else:
+            largest = magnitudes.largest_stimulus(self.trials.subject.cat.codes.to_numpy(), self.stimulus)
+            least = -most if self.settings.offset else least
+            wild = (self.response < least) | (self.response > magnitudes.WILD * largest)
+            which = "in the subject's range" if np.ptp(largest) else f"({largest[0]:g})"
+            fault = f"more than {magnitudes.WILD} times the largest stimulus {which}"
+            fault = f"negative or {fault}" if least == 0 else fault
+        if self.settings.outliers != "drop":  # A code that the user keeps is not held against the data again.
+            wild &= ~np.isin(self.trials.response, self.kept_codes)
+        self._outliers(wild, "response", fault)
         if (huge := np.maximum(np.abs(self.stimulus), np.abs(self.response)) > limits.MAGNITUDE).any():
             raise InputError(
                 f"{self._where(huge.argmax())} holds a number beyond {limits.MAGNITUDE:g}, which cannot be fitted. "
                 "Correct it, or set data.outliers to drop."
             )
 
-    def _outliers(self, rows: np.ndarray, role: str, fault: str, criterion: str, reason: str = "") -> None:
-        if role == "response" and self.settings.outliers != "drop":  # A kept code is not held against the data again.
-            rows = rows & ~np.isin(self.trials.response, self.kept_codes)
+    def _outliers(self, rows: np.ndarray, role: str, fault: str) -> None:
         if not rows.any():
             return
         row = int(rows.argmax())
@@ -190,7 +188,7 @@ class Screening:
         if self.settings.outliers == "stop":
             raise InputError(f"{finding} Correct it, or set data.outliers to drop or keep.")
         if self.settings.outliers == "drop":
-            self._drop(rows, reason or f"wild {role}", f"whose {role} was {criterion}")
+            self._drop(rows, f"wild {role}", f"whose {role} was {fault}")
         else:
             self.notices.append(f"{finding} Kept, as data.outliers says.")
 

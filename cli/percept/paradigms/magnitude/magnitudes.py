@@ -93,12 +93,12 @@ def wild_stimuli(stimulus: np.ndarray) -> np.ndarray:
     return size > (top[gaps.argmax()] if gaps.any() else np.inf)
 
 
-def wild_for_subject(subject: np.ndarray, stimulus: np.ndarray, response: np.ndarray) -> np.ndarray:
-    """Where people have ranges of their own, a wild answer to a small range can lie within the largest."""
-    largest = np.zeros(subject.max() + 1)
-    np.maximum.at(largest, subject, stimulus)
-    has_own_range = (largest < stimulus.max() / 2) & (np.bincount(subject) >= 10)
-    return (response > np.where(has_own_range, WILD * largest, np.inf)[subject]) & (response <= WILD * stimulus.max())
+def largest_stimulus(subject: np.ndarray, stimulus: np.ndarray) -> np.ndarray:
+    """For each row: the study's, unless its subject has a much smaller range, whose wild answers would hide in it."""
+    own = np.zeros(int(subject.max()) + 1)
+    np.maximum.at(own, subject, stimulus)
+    has_own_range = (own > 0) & (own < own.max() / 2) & (np.bincount(subject) >= 10)
+    return np.where(has_own_range, own, own.max())[subject]
 
 
 def holds_errors(stimulus: np.ndarray, response: np.ndarray) -> bool:
@@ -139,17 +139,17 @@ def groups_in_other_units(group: np.ndarray, stimulus: np.ndarray, response: np.
     return {int(rows.argmax()): ratio for rows in members if (ratio := unit_ratio(stimulus[rows], response[rows]))}
 
 
-def groups_far_apart(group: np.ndarray, stimulus: np.ndarray) -> tuple[list[int], int, float] | None:
-    """Cells or files whose stimuli are to another's as milliseconds are to seconds.
-
-    Gives the first row of each, from the largest down, then that of the other, and the largest ratio.
-    """
-    means = pd.Series(group_means(group, np.abs(stimulus)))
-    means = means[(np.bincount(group) >= 3) & (means > 0)].sort_values(ascending=False)
-    members = (group == each for each in means.index[means >= 50 * means.min()][:100])
+def groups_far_apart(group: np.ndarray, stimulus: np.ndarray) -> tuple[np.ndarray, np.ndarray, float] | None:
+    """The rows of cells or files whose stimuli are as milliseconds, those that are as seconds, and their ratio."""
+    size = pd.Series(np.abs(stimulus))
+    means = group_means(group, size.to_numpy())
+    means[(np.bincount(group) < 3) | (means == 0)] = np.nan
+    if np.isnan(means).all() or np.nanmax(means) < 50 * np.nanmin(means):
+        return None
     # One wild stimulus moves a mean, but not a median.
-    large = [int(rows.argmax()) for rows in members if np.median(np.abs(stimulus[rows])) >= 25 * means.min()]
-    return (large, int((group == means.idxmin()).argmax()), means[group[large[0]]] / means.min()) if large else None
+    mean, median = means[group], size.groupby(group).transform("median").to_numpy()
+    large = (mean >= 50 * np.nanmin(means)) & (median >= 25 * np.nanmin(means))
+    return (large, mean <= mean[large].max() / 50, mean[large].max() / np.nanmin(means)) if large.any() else None
 
 
 def _beyond(ratio: np.ndarray, limit: float) -> np.ndarray:

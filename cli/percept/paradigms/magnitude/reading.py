@@ -82,8 +82,8 @@ def _in_order(shown: pd.DataFrame, joined: Joined, counter: list[str], restarts:
     """With a `sequence`, which starts anew with each subject and file, and wherever one of `restarts` changes."""
     keys = pd.DataFrame({"subject": _ranks(shown.subject.array), "file": joined.source[shown.index]}, shown.index)
     blocks = [f"block {at}" for at in range(len(restarts))]
-    for key, column in zip(blocks, map(joined.column, restarts), strict=True):
-        keys[key] = _ranks(pd.Categorical(column.spellings.array.take(column.codes[shown.index])))
+    for key, name in zip(blocks, restarts, strict=True):
+        keys[key] = _ranks(joined.text(name)[shown.index])
     if counter:
         keys = _by_number(keys, shown, joined, counter[0], blocks)
     else:
@@ -101,7 +101,7 @@ def _by_number(keys: pd.DataFrame, shown: pd.DataFrame, joined: Joined, name: st
     keys = keys.assign(number=joined.numbers(name)[keys.index])
     if (unnumbered := keys.index[keys.number.isna() & shown.response.notna()]).size:
         raise InputError(
-            f"{joined.place(unnumbered[0], name)}: {quoted(joined.column(name)[unnumbered[0]])} is no trial number, "
+            f"{joined.place(unnumbered[0], name)}: {quoted(joined.text(name)[unnumbered[0]])} is no trial number, "
             "which data.order needs for every trial."
         )
     # Practice trials that data.keep leaves out may have numbers of their own, and a lost trial may be logged again.
