@@ -42,9 +42,10 @@ def find_copies(
 
     label_names = [folded(name) for names in request.labels.values() for name in names]
     rest = [name for name in unmeasured if name not in label_names]
+    # Rows are numbered by ever more of their columns: labels, then the design, the answer and the rest.
     cell = _classes(labels or [np.zeros(len(rows), np.int8)])
     setting = _classes([cell, *design])
-    whole = _classes([setting, answer])
+    whole = answered = _classes([setting, answer])
     for name in rest:
         if whole.max() + 1 < len(rows):
             whole = _classes([whole, joined.text(name).codes[rows]])
@@ -55,8 +56,10 @@ def find_copies(
     is_numbered = any(map(joined.counts_up, rest))
     if is_numbered and _classes([setting, *(joined.text(name).codes[rows] for name in rest)]).max() == whole.max():
         copied = ~_is_first(whole)
-    for test in (_all_paired, _stretches) if is_graded else ():
-        copied = copied if copied.any() else test(whole, setting, cell)
+    if is_graded and not copied.any():
+        copied = _all_paired(whole, setting, cell)
+    if is_graded and not copied.any():
+        copied = _stretches(whole, answered, setting, cell)
     if not copied.any():
         return None
     again, first = (joined.place(rows[at.argmax()]) for at in (copied, whole == whole[copied.argmax()]))
@@ -113,7 +116,7 @@ def _all_paired(whole: np.ndarray, setting: np.ndarray, cell: np.ndarray) -> np.
     return paired[cell] & (occurrence % 2 == 1 if side_by_side else occurrence >= counts[whole] / 2)
 
 
-def _stretches(whole: np.ndarray, setting: np.ndarray, cell: np.ndarray) -> np.ndarray:
+def _stretches(whole: np.ndarray, answered: np.ndarray, setting: np.ndarray, cell: np.ndarray) -> np.ndarray:
     """Runs of rows that come again in the same order, and are too varied to do so by chance."""
     copied = np.zeros(len(whole), bool)
     starts = np.arange(len(whole) - _WINDOW + 1)
@@ -127,12 +130,10 @@ def _stretches(whole: np.ndarray, setting: np.ndarray, cell: np.ndarray) -> np.n
     if not len(starts):
         return copied
     # The order of a few stimuli may be fixed by design, so only the answers count. Continuous ones count too.
-    share, levels = (
-        np.bincount(whole)[whole] / np.bincount(setting)[setting],
-        np.bincount(cell, _is_first(setting))[cell],
-    )
+    share = np.bincount(whole)[whole] / np.bincount(setting)[setting]
+    levels = np.bincount(cell, _is_first(setting))[cell]
     surprise = np.log(np.where((share == 1) & (levels > 30), levels, 1 / share))
-    surprise[1:][whole[1:] == whole[:-1]] = 0  # a sorted file
+    surprise[1:][answered[1:] == answered[:-1]] = 0  # a sorted file, whatever its other columns count
     total = np.concatenate([[0], np.cumsum(surprise)])
     breaks = np.flatnonzero((np.diff(starts) > 1) | (np.diff(lag) != 0))
     begins, ends = starts[np.append(0, breaks + 1)], starts[np.append(breaks, -1)] + _WINDOW

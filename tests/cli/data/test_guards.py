@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.cli.data.samples import assert_reads_as, read, refusal, trials
@@ -115,6 +115,7 @@ def test_a_copied_file_is_noticed_though_its_name_makes_it_another_subject(name)
 
 
 @settings(max_examples=60)
+@example(seed=0, levels=range(1, 10), repeats=40, noise=0.03, order="sorted", numbered=True)
 @given(
     seed=st.integers(0, 999),
     levels=st.sampled_from([range(1, 10), range(2, 6), range(10, 101, 10), range(20, 181, 20), range(0, 11)]),
