@@ -1,6 +1,7 @@
 """Cells of any lengths, padded into the few shapes that are compiled."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import jax
@@ -17,6 +18,8 @@ from percept_models.observers.response import Stage
 from percept_models.observers.trials import Trials
 
 TRIALS_IN_A_BLOCK = 4096
+FEWEST_IN_A_BLOCK, FEWEST_FILTERS_IN_A_BLOCK = 4, 16
+"""A filter's step costs much the same for 4 cells as for 16, so long cells are filtered twice as fast in the latter."""
 SHORTEST_STEP_DOWN = 128
 
 
@@ -43,6 +46,8 @@ def work_size(observer: Observer, trials: Trials) -> int:
 
 class Batch:
     """An observer and the cells that it is evaluated on. Methods take parameter values, and the cell of each row."""
+
+    double_precision = True
 
     def __init__(self, observer: Observer, stage: Stage, cells: Sequence[Trials], longest: int = 0) -> None:
         self.observer, self.stage = observer, stage
@@ -87,14 +92,15 @@ class Batch:
         return given
 
     def _run(self, kernel: Callable, values: Floats, cells: Rows) -> Iterator[tuple[Rows, list[Floats]]]:
+        fewest = FEWEST_FILTERS_IN_A_BLOCK if self.observer.sequential else FEWEST_IN_A_BLOCK
         for length, stacked in self.blocks.items():
-            matching, size = np.flatnonzero(self.length[cells] == length), max(4, TRIALS_IN_A_BLOCK // length)
+            matching, size = np.flatnonzero(self.length[cells] == length), max(fewest, TRIALS_IN_A_BLOCK // length)
             for start in range(0, len(matching), size):
                 rows = matching[start : start + size]
                 filling = np.arange(size) % len(rows)
                 places = self.place[cells[rows[filling]]]
                 block = jax.tree.map(lambda part, places=places: part[places], stacked)
-                with jax.enable_x64(True), jax.numpy_rank_promotion("allow"):
+                with jax.enable_x64(self.double_precision), jax.numpy_rank_promotion("allow"):
                     if self.observer.runs != "batched":
                         given = [self._given(values[row], cells[row], kernel is kernels.slopes) for row in rows]
                         block = block._replace(given=np.array(given)[filling])
@@ -122,3 +128,23 @@ class Batch:
 
     def draws(self, values: Floats) -> list[list[Floats]]:
         return self._per_trial(kernels.draws, values)
+
+
+class SinglePrecisionBatch(Batch):
+    """For the slopes of an observer whose parameters have no unit. They are good to about 1e-6 nats a trial."""
+
+    double_precision = False
+
+    def __init__(self, observer: Observer, stage: Stage, cells: Sequence[Trials], longest: int = 0) -> None:
+        # In units of each cell's mean nothing overflows, and a response beyond a million of those is a lapse anyway.
+        units = np.array([trials.cell().mean for trials in cells])
+        scaled = [
+            replace(trials, stimulus=trials.stimulus / unit, response=np.clip(trials.response / unit, -1e6, 1e6))
+            for trials, unit in zip(cells, units, strict=True)
+        ]
+        super().__init__(observer, stage, scaled, longest)
+        self.shift = np.log(units) * [scored.sum() for scored in self.scored]
+
+    def slopes(self, values: Floats, cells: Rows) -> Slope:
+        found = super().slopes(values, cells)
+        return found._replace(value=found.value - self.shift[cells])

@@ -80,8 +80,12 @@ def _joint(grid: Measurements, responses: Normal, stimulus: PerTrial, response: 
     return jnp.exp(weights), jnp.exp(weights - error**2 / 2 - responses.log_sd[:, None])
 
 
+def _above_zero(density: PerTrial) -> PerTrial:
+    return jnp.maximum(density, 1e8 * jnp.finfo(density.dtype).tiny)
+
+
 def _log_ratio(joint: PerTrial, total: PerTrial) -> PerTrial:
-    return jnp.log(jnp.maximum(joint, 1e-300) / total) - LOG_ROOT_TWO_PI
+    return jnp.log(_above_zero(joint) / total) - LOG_ROOT_TWO_PI
 
 
 @jax.custom_jvp
@@ -110,7 +114,7 @@ def _averaged_change(at: tuple, by: tuple) -> tuple[PerTrial, PerTrial]:
     powers = jnp.stack([jnp.ones_like(stimulus), 1 / stimulus, 1 / stimulus**2, response, response**2])
     both = jnp.stack([in_stimulus[0] + in_response[0], *in_stimulus[1:], *in_response[1:]])
     ones = jnp.ones_like(mu)
-    total, density = matmul(ones, weights), jnp.maximum(matmul(ones, joint), 1e-300)
+    total, density = matmul(ones, weights), _above_zero(matmul(ones, joint))
     change = (matmul(both, joint) * powers).sum(0) / density
     change -= (matmul(jnp.stack(in_stimulus), weights) * powers[:3]).sum(0) / total
     return _log_ratio(density, total), change

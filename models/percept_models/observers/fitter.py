@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from percept_models.fitting.ascent import Rows, Slope, Summit
+from percept_models.fitting.ascent import Rows, Summit
 from percept_models.fitting.likelihood import climb, maximize_each
 from percept_models.fitting.parameters import Floats, Parameter, Space
-from percept_models.fitting.profile import profile
-from percept_models.observers.batch import Batch, Prediction
+from percept_models.fitting.profile import Profile, profile
+from percept_models.observers.batch import Batch, Prediction, SinglePrecisionBatch
 from percept_models.observers.bayesian import MeasuringObserver
 from percept_models.observers.model import Observer
 from percept_models.observers.response import Stage
@@ -21,7 +21,9 @@ QUADRATURE_ERROR = 0.05
 MOST_NODES = 512
 SPREAD_STARTS = 6
 FINE, ROUGH = 1e-7, 1e-4
-"""Nats left to gain: where the estimates are reported, and where only their predictions count."""
+"""Nats left to gain: where the estimates are reported, and where they only pick a start or give predictions."""
+LONG_CELL = 200
+"""From this many trials on, single precision saves more on the integrals than compiling them twice costs."""
 
 
 class Fits(NamedTuple):
@@ -64,6 +66,12 @@ class Fitter:
     def _batch(self, cells: Sequence[Trials]) -> Batch:
         return Batch(self.observer, self.stage, cells, self.longest)
 
+    def _quick_batch(self, cells: Sequence[Trials]) -> Batch | None:
+        """In single precision, which more than halves the integrals' time. Only lapses keep it from underflowing."""
+        if isinstance(self.observer, MeasuringObserver) and self.longest >= LONG_CELL and self.stage.lapse > 1e-9:
+            return SinglePrecisionBatch(self.observer, self.stage, cells, self.longest)
+        return None
+
     def _finer(self) -> "Fitter":
         """With twice the nodes, if the observer has any and may have more."""
         if isinstance(self.observer, MeasuringObserver) and self.observer.nodes < MOST_NODES:
@@ -74,7 +82,7 @@ class Fitter:
         """Maximum likelihood from the declared starts. A thorough fit tries more starts, and gives intervals."""
         batch, space = self._batch(cells), self.space
         if thorough:
-            summit, low, high = _with_intervals(batch, space)
+            summit, low, high = _with_intervals(batch, self._quick_batch(cells) or batch, space)
         else:
             summit = maximize_each(batch.slopes, space, len(cells), ROUGH)
             low = high = np.full_like(summit.position, np.nan)
@@ -143,18 +151,19 @@ def spread_starts(space: Space, own: int) -> Floats:
     return np.vstack([space.starts, np.where(varied, space.low + share * (space.high - space.low), space.starts[0])])
 
 
-def _with_intervals(batch: Batch, space: Space) -> tuple[Summit, Floats, Floats]:
-    starts = spread_starts(space, len(batch.observer.parameters))
-    summit = maximize_each(batch.slopes, space, len(batch.cells), FINE, starts)
-    trials = np.array([scored.sum() for scored in batch.scored])
-    low, high, highest, highest_value = profile(batch.slopes, space, summit, trials)
+def _with_intervals(exact: Batch, quick: Batch, space: Space) -> tuple[Summit, Floats, Floats]:
+    """`quick` finds the summit and the intervals' ends, which is most of the work. `exact` settles the summit."""
+    trials = np.array([scored.sum() for scored in exact.scored])
+
+    def settle(cells: Rows, start: Floats) -> tuple[Summit, Profile]:
+        summit = climb(exact.slopes, space, cells, start, space.low, space.high, FINE)
+        return summit, profile(lambda values, rows: quick.slopes(values, cells[rows]), space, summit, trials[cells])
+
+    starts = spread_starts(space, len(exact.observer.parameters))
+    best = maximize_each(quick.slopes, space, len(trials), ROUGH, starts)
+    summit, (low, high, highest, highest_value) = settle(np.arange(len(trials)), best.position)
     if len(local := np.flatnonzero(highest_value > summit.value + 0.01)):
-
-        def slopes(values: Floats, rows: Rows) -> Slope:
-            return batch.slopes(values, local[rows])
-
-        better = climb(batch.slopes, space, local, highest[local], space.low, space.high, FINE)
+        better, (low[local], high[local], _, _) = settle(local, highest[local])
         for column, again in zip(summit, better, strict=True):
             column[local] = again
-        low[local], high[local], _, _ = profile(slopes, space, better, trials[local])
     return summit, low, high

@@ -157,3 +157,18 @@ def test_in_every_cell_the_likelihood_is_at_least_scipys(reference_data, file, f
     cells = [Trials.of(rows.stimulus, rows.response) for _, rows in groups]
     scipys = np.array([plain.fit(fitter.name, trials)[1] for trials in cells])
     assert (fitter.fit(cells).log_likelihood >= scipys - 0.1).all()
+
+
+@pytest.mark.parametrize(("name", "unit"), [("bls", 1e-20), ("bls_gauss", 1e20)])
+def test_single_precision_finds_the_same_fit_in_any_unit_and_despite_a_wild_response(name, unit, monkeypatch):
+    fitter = Fitter(OBSERVERS[name], longest=LONGEST)
+    cells = [
+        replace(each, stimulus=unit * each.stimulus, response=unit * each.response) for each in simulated(fitter, 3)
+    ]
+    cells[0].response[7] *= 1e30
+    exact = fitter.fit(cells)
+    monkeypatch.setattr("percept_models.observers.fitter.LONG_CELL", LONGEST)
+    quick = fitter.fit(cells)
+    assert not np.array_equal(quick.low, exact.low)
+    assert quick.log_likelihood == pytest.approx(exact.log_likelihood, abs=1e-4)
+    assert np.array(quick[:3]) == pytest.approx(np.array(exact[:3]), rel=0.01, abs=0.002)
