@@ -6,6 +6,9 @@ import pandas as pd
 from percept.paradigms.magnitude.study import Study
 from percept_models.observers import Trials
 
+SAMPLE = ["group", "condition"]
+"""The columns that say which cells are averaged together."""
+
 
 def cell_trials(study: Study) -> list[Trials]:
     """A cell's scored trials keep the order that they have in `study.trials`."""
@@ -34,6 +37,11 @@ def trial_rows(study: Study) -> list[np.ndarray]:
     """The rows of `study.trials` that each cell has."""
     members = study.trials.groupby("cell").indices
     return [members[number] for number in range(len(study.cells))]
+
+
+def cell_groups(study: Study) -> np.ndarray:
+    """Each cell's group, which is empty in a study without groups."""
+    return np.full(len(study.cells), "") if study.group is None else study.cells.group.to_numpy()
 
 
 def named_cells(cells: pd.DataFrame, most: int = 20) -> str:

@@ -8,6 +8,8 @@ from percept_models.fitting.parameters import Parameter
 
 FEWEST_RESPONSES = 10
 """In a cell that is to have estimates: twice the parameters of the largest built-in model."""
+FEWEST_WITH_NEIGHBOURS = 16
+"""In a cell that is to have history weights: twice the terms of their regression."""
 OBSERVED = "observed"
 """Stands for the data in a column of models."""
 

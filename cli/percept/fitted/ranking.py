@@ -9,6 +9,8 @@ from percept_models.fitting.selection import select
 from percept_models.statistics.estimates import mean_estimate
 
 CONVINCING = 0.95
+TIE = 0.01
+"""In nats. Two fits of a cell that are closer than this differ by little more than where their searches stopped."""
 
 
 def rank_models(evidence: pd.DataFrame, trials: pd.Series) -> pd.DataFrame:

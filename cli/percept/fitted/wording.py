@@ -63,7 +63,12 @@ def lineup_notices(lineup: Lineup) -> list[str]:
 def _described(entry: Entry) -> str:
     what = f"is our own, from {entry.origin}" if entry.origin else DESCRIPTIONS[entry.name]
     fixed = [f"{name} fixed at {value:g}" for name, value in entry.fixed.items()]
-    return f"{entry.name} {what}" + (f", with {listed(fixed)}" if fixed else "")
+    return f"The model “{entry.name}” {what}" + (f", with {listed(fixed)}." if fixed else ".")
+
+
+def _bounds(lineup: Lineup) -> list[str]:
+    free = [(name, entry.parameters[name]) for entry in lineup.entries for name in entry.free]
+    return list(dict.fromkeys(f"{name} ({each.low:g} to {each.high:g})" for name, each in free))
 
 
 def observer_methods(lineup: Lineup) -> str:
@@ -76,7 +81,9 @@ def observer_methods(lineup: Lineup) -> str:
     else:
         response = "A response was Gaussian about the estimate plus a bias, with a constant SD."
         spread = "over three times the range of the stimuli"
-    sentences = [f"The model {'; '.join(map(_described, lineup.entries))}.", response]
+    sentences = [*map(_described, lineup.entries), response]
+    if bounds := _bounds(lineup):
+        sentences.append(f"The free parameters and their bounds were {listed(bounds)}.")
     if lineup.lapse:
         sentences.append(f"A fixed {100 * lineup.lapse:g}% of responses were taken to be lapses, uniform {spread}.")
     if any(entry.log_scale for entry in lineup.entries):
@@ -101,7 +108,12 @@ def ranking_table(title: str, ranking: pd.DataFrame, before: dict[str, list[str]
         for place, row in enumerate(ranking.itertuples())
     ]
     note = (
-        "Scores are in nats per trial, averaged over subjects. pxp is the protected exceedance probability: that the "
-        "model is the most common best one, among these, in the population."
+        "Scores are in nats per trial, averaged over subjects, and more is better. pxp is the protected exceedance "
+        "probability: that the model is the most common best one, among these, in the population."
     )
-    return Table(title, ["model", *before, "minus the best (95% interval)", "subjects", "pxp"], rows, note)
+    if ranking.subjects_best.sum() == 1:
+        own = [cells for *cells, _best_in, _pxp in rows]
+        return Table(
+            title, ["model", *before, "minus the best"], own, "Scores are in nats per trial, and more is better."
+        )
+    return Table(title, ["model", *before, "minus the best (95% interval)", "best in", "pxp"], rows, note)

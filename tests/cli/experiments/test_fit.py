@@ -81,6 +81,54 @@ def test_a_cell_with_too_few_trials_is_named_and_counts_nowhere(no_figures):
 def test_one_subject_in_one_condition_gives_a_report():
     run = fit(ordered_study(people=1).query("condition == 'a'"), ORDER, models=["line", "irm"])
     assert "one subject gives no interval" in run.finding and run.table("tests").empty
+    slope = run.table("parameters").iloc[0]
+    shown = f"{slope.value:.3g} ({slope.low:.3g} to {slope.high:.3g})"
+    assert f"slope is {shown}" in run.finding and shown in run.describe().tables[1].rows[0]
+    (bar,) = run.figure("parameters").axes[0].collections[0].get_segments()
+    assert bar[:, 1].tolist() == [slope.low, slope.high]
+    page = run.file("report.html").read_text(encoding="utf-8")
+    assert "over subjects" not in page and "exceedance" not in page and "neither is tested" in run.finding
+
+
+def test_an_only_condition_is_not_named(no_figures):
+    run = fit(ordered_study().query("condition == 'a'"), {"columns": {"group": "group", "condition": None}})
+    assert "differs between groups [x - y: " in run.finding
+
+
+def test_groups_have_their_own_curves_and_history_weights_which_are_tested(no_figures):
+    rows = ordered_study()
+    rows["response"] += 0.2 * (rows.group == "y") * (rows.stimulus.shift(fill_value=10) - 10)
+    run = fit(rows, ORDER | {"columns": {"group": "group"}})
+    lowest = run.table("curves").query("source == 'observed' and condition == 'a' and stimulus == 6")
+    people = rows.query("condition == 'a' and stimulus == 6").groupby(["group", "subject"]).response.mean()
+    assert lowest.set_index("group")["mean"].to_dict() == pytest.approx(people.groupby("group").mean().to_dict())
+    weights = run.table("history_means").query("source == 'observed' and condition == 'a' and lag == 1")
+    assert weights.set_index("group")["mean"].to_dict() == pytest.approx({"x": 0, "y": 0.2}, abs=0.04)
+    tests = run.table("tests").query("model == 'observed'").groupby("kind").p_holm
+    assert tests.max()["group"] < 0.01 and tests.min()["condition"] > 0.05
+
+
+def test_the_width_of_a_bin_is_not_taken_for_noise(no_figures):
+    rows, random = ordered_study(trials=200), np.random.default_rng(0)
+    rows["stimulus"] = random.uniform(4, 28, len(rows))
+    rows["response"] = random.normal(2 + 0.9 * rows.stimulus, 0.5)
+    assert fit(rows).table("curves").sd.tolist() == pytest.approx([0.5] * 32, abs=0.08)
+
+
+def test_responses_more_precise_than_the_models_allow_are_pointed_out(no_figures):
+    rows = ordered_study(people=2)
+    far = rows.eval("stimulus = stimulus + 1000\nresponse = response + 1000")
+    warned = ["the least noise" in " ".join(fit(each).describe().cautions) for each in (rows, far)]
+    assert warned == [False, True]
+    moved = fit(far, {"offset": -1010}).table("parameters").query("parameter == 'noise'")
+    assert moved.value.mean() == pytest.approx(0.5, abs=0.08)
+
+
+def test_the_methods_give_the_bounds_and_the_cells_without_history_weights(no_figures):
+    rows = ordered_study(people=2).query("subject != 's1' or condition != 'b' or trial < 14")
+    methods = " ".join(fit(rows, ORDER, fixed={"gain": 1}).describe().methods)
+    assert "slope (0 to 2), noise (0.02 to 2) and power (0 to 1)" in methods
+    assert "We left out 1 cell with fewer than 16 trials" in methods
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ def test_it_is_fitted_and_recorded_and_the_run_opens_without_it(no_figures):
     assert set(run.predict([10], model_file="mine.py").model) == {"line", "anchored"}
 
     Path("mine.py").unlink()
-    assert "anchored is our own, from mine.py" in percept.redraw(run).read_text(encoding="utf-8")
+    assert "“anchored” is our own, from mine.py" in percept.redraw(run).read_text(encoding="utf-8")
     with pytest.raises(percept.InputError, match="model_file="):
         run.predict([10], model="anchored")
     with pytest.raises(percept.InputError, match="has changed"):

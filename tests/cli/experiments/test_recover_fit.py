@@ -46,3 +46,12 @@ def test_a_users_model_needs_its_file_again_and_settings_for_networks_are_refuse
     ]:
         with pytest.raises(percept.InputError, match=message):
             percept.recover(run=fitted, **settings)
+
+
+def test_one_model_under_two_names_is_pointed_out_and_shares_every_pick(no_figures):
+    Path("mine.py").write_bytes(ANCHORED.encode())
+    fitted = fit(ordered_study(people=8).query("group == 'x'"), model_files="mine.py")
+    assert any("line and anchored fit" in each for each in fitted.describe().cautions)
+    run = percept.recover(run=fitted, studies=1, model_files="mine.py", quiet=True)
+    assert (run.table("confusion")[["cells", "studies"]] == 0.5).all(axis=None)
+    assert "1 study with 4 subjects and 60 trials per cell" in run.describe().methods[0]

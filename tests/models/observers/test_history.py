@@ -15,7 +15,7 @@ def random_walk(random):
 
 
 def weights(stimulus, response, first=None):
-    return history_weights(Trials.of(stimulus, response, first), response[~np.isnan(response), None])[:, 0]
+    return history_weights(Trials.of(stimulus, response, first), response[~np.isnan(response), None], fewest=16)[:, 0]
 
 
 @pytest.mark.parametrize("stimuli", [independent, random_walk])

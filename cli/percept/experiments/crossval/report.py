@@ -9,13 +9,11 @@ from percept.experiments.crossval.config import Config
 from percept.experiments.crossval.figures import draw_differences
 from percept.experiments.crossval.summary import MEASURE_NAMES, NETWORKS, Summary
 from percept.fitted import wording
-from percept.fitted.drawing import draw_ranking, model_colours, ranking_inches
+from percept.fitted.drawing import dots_caption, draw_ranking, model_colours, ranking_inches
 from percept.networks.summary import CITATION, shape_sentence, training_sentence
 from percept.paradigms.magnitude.summary import data_methods
 from percept.report.content import Figure, Report, Table, counted, with_interval
 from percept.runner.stored import Run
-
-DOTS = "Dots are subjects, and diamonds are means with 95% intervals."
 
 
 def _scores_table(scores: pd.DataFrame, summary: Summary) -> Table:
@@ -85,10 +83,10 @@ def _cautions(summary: Summary) -> list[str]:
 
 def _figures(run: Run, summary: Summary) -> list[Figure]:
     scores, by_subject, figures = run.table("scores"), run.table("subjects"), []
-    colours, dots = model_colours(list(scores.model)), DOTS
+    colours, dots = model_colours(list(scores.model)), dots_caption(by_subject.subject.nunique())
     # The mean usually trails so far that it would squeeze all other models into one point.
     if len(scores) > 2 and scores.model[scores.log_likelihood.idxmin()] == "mean":
-        scores, dots = scores[scores.model != "mean"], f"{DOTS} The model `mean`, which scores lowest, is not drawn."
+        scores, dots = scores[scores.model != "mean"], f"{dots} The model `mean`, which scores lowest, is not drawn."
     inches = ranking_inches(len(scores))
     if summary.lineup and len(scores) > 1:
         people = by_subject.pivot(index="subject", columns="model", values="log_likelihood")

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from percept.fitted.lineup import Entry, Lineup, scale_name
+from percept.fitted.cells import SAMPLE, cell_groups
+from percept.fitted.lineup import OBSERVED, Entry, Lineup, scale_name
 from percept.paradigms.comparisons import design_tests
 from percept.paradigms.magnitude.study import CELL, Study
 from percept_models.fitting.parameters import Parameter
@@ -16,7 +17,7 @@ from percept_models.statistics.estimates import mean_estimate
 
 
 class Measure(NamedTuple):
-    """A number for each cell: a free parameter, or a weight that follows from them."""
+    """A number for each cell: a free parameter, a weight that follows from them, or one that the data show."""
 
     model: str
     name: str
@@ -45,6 +46,11 @@ def measures(lineup: Lineup, fits: Mapping[str, Fits]) -> Iterator[Measure]:
                 yield Measure(entry.name, name, values, np.zeros(len(values), bool), None)
 
 
+def previous_weight(history: pd.DataFrame) -> Measure:
+    weights = history.weight[history.lag == 1].to_numpy()
+    return Measure(OBSERVED, "previous", weights, np.zeros(len(weights), bool), None)
+
+
 def parameter_table(study: Study, entry: Entry, fits: Fits) -> pd.DataFrame:
     labels = study.cells.loc[study.cells.index.repeat(len(entry.parameters)), CELL]
     names = np.tile(list(entry.parameters), len(study.cells))
@@ -68,8 +74,7 @@ def fit_table(study: Study, entry: Entry, fits: Fits, large: np.ndarray) -> pd.D
 
 def mean_table(study: Study, found: list[Measure]) -> pd.DataFrame:
     """Over the subjects of each group and condition, leaving out failed fits and cells too small to compare."""
-    cells = study.cells[study.cells.comparable]
-    samples = cells.assign(group=cells.get("group", "")).groupby(["group", "condition"], sort=False).groups
+    samples = study.cells.assign(group=cell_groups(study))[study.cells.comparable].groupby(SAMPLE, sort=False).groups
     rows = []
     for measure in found:
         for (group, condition), members in samples.items():

@@ -7,10 +7,10 @@ import pandas as pd
 from percept.fitted.lineup import OBSERVED
 from percept.fitted.ranking import verdict
 from percept.fitted.stored import FitSummary
-from percept.report.content import counted, with_interval
+from percept.report.content import counted, listed, with_interval
 
 LEVEL = 0.05
-MOST_NAMED = 2
+MOST_NAMED, MOST_VALUES = 2, 4
 KINDS = {"condition": "conditions", "group": "groups"}
 
 
@@ -38,13 +38,30 @@ def _differences(tests: pd.DataFrame, kind: str) -> str:
     return f"shows no clear difference between {KINDS[kind]} [{'the closest is ' if len(rows) > 1 else ''}{shown[0]}]"
 
 
+def _own_values(cells: pd.DataFrame) -> str:
+    """One subject's estimates, with their profile intervals."""
+    fitted = cells.dropna(subset="value")
+    shown = [
+        with_interval(row.value, row.low, row.high, ".3g") + (f" in {row.condition}" if len(cells) > 1 else "")
+        for row in fitted.head(MOST_VALUES).itertuples()
+    ]
+    if len(fitted) > MOST_VALUES:
+        shown.append(f"as tabled in {counted(len(fitted) - MOST_VALUES, 'more condition')}")
+    return listed(shown)
+
+
 def _parameter_sentence(summary: FitSummary, tables: Mapping[str, pd.DataFrame]) -> str:
     if summary.lead is None:
         return ""
     model, name = summary.lead
-    means, tests = (
-        rows[(rows.model == model) & (rows.parameter == name)] for rows in (tables["means"], tables["tests"])
+    cells, means, tests = (
+        rows[(rows.model == model) & (rows.parameter == name)]
+        for rows in (tables["parameters"], tables["means"], tables["tests"])
     )
+    if summary.data.subjects == 1:
+        return f"In {model}, {name} is {_own_values(cells)}."
+    if summary.data.conditions == 1:
+        tests = tests.assign(within="")
     if clauses := [clause for kind in KINDS if (clause := _differences(tests, kind))]:
         return f"In {model}, {tests.scale.iloc[0]} {', and '.join(clauses)}."
     if len(means) > 1:
@@ -59,9 +76,9 @@ def _history_sentence(means: pd.DataFrame | None) -> str:
     if means is None or (pooled := pooled_history(means))["mean"].isna().all():
         return ""
     previous, following = (with_interval(*pooled.loc[lag, ["mean", "low", "high"]]) for lag in (1, -1))
-    return (
-        f"The previous stimulus has a weight of {previous} in the response, and the next one, a control, {following}."
-    )
+    weights = f"The previous stimulus has a weight of {previous} in the response, and the next one, a control,"
+    untested = "; with one subject, neither is tested" if pooled.subjects.max() == 1 else ""
+    return f"{weights} {following}{untested}."
 
 
 def finding(summary: FitSummary, tables: Mapping[str, pd.DataFrame]) -> str:

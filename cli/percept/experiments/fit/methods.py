@@ -1,7 +1,7 @@
 """The methods section of a fit."""
 
 from percept.fitted import wording
-from percept.fitted.lineup import FEWEST_RESPONSES
+from percept.fitted.lineup import FEWEST_RESPONSES, FEWEST_WITH_NEIGHBOURS
 from percept.fitted.stored import FitRun
 from percept.paradigms.magnitude.summary import data_methods
 from percept.report.content import counted, listed
@@ -9,8 +9,7 @@ from percept.report.tests import comparison_methods
 
 HISTORY = (
     "Serial dependence was measured in each cell by regressing the response on the three previous stimuli and, as a "
-    "control, the next one, along with a cubic in the current stimulus. Neighbours were taken from the same sequence, "
-    "and the weights were averaged over subjects with 95% t intervals."
+    "control, the next one, along with a cubic in the current stimulus. Neighbours were taken from the same sequence."
 )
 
 
@@ -31,6 +30,23 @@ def _fitting(run: FitRun) -> str:
     return " ".join(sentences)
 
 
+def _history(run: FitRun) -> str:
+    if "history" not in run.tables:
+        return ""
+    weights = run.table("history").query("lag == 1").weight
+    if weights.isna().all():
+        return ""
+    sentences = [HISTORY]
+    if missing := int(weights.isna().sum()):
+        sentences.append(
+            f"We left out {counted(missing, 'cell')} with fewer than {FEWEST_WITH_NEIGHBOURS} trials that had all four "
+            "neighbours, or with stimuli in a fixed cycle."
+        )
+    if run.fit_summary.data.subjects > 1:
+        sentences.append("The weights were averaged over subjects, with 95% t intervals.")
+    return " ".join(sentences)
+
+
 def _tests(run: FitRun) -> str:
     tests = run.table("tests").dropna(subset="p")
     if tests.empty:
@@ -44,6 +60,11 @@ def _tests(run: FitRun) -> str:
 
 def methods(run: FitRun) -> list[str]:
     summary = run.fit_summary
-    has_history = "history" in run.tables and run.table("history").weight.notna().any()
-    paragraphs = [data_methods(summary.data), wording.observer_methods(summary.lineup), _fitting(run), _tests(run)]
-    return [paragraph for paragraph in (*paragraphs, HISTORY if has_history else "") if paragraph]
+    paragraphs = [
+        data_methods(summary.data),
+        wording.observer_methods(summary.lineup),
+        _fitting(run),
+        _history(run),
+        _tests(run),
+    ]
+    return [paragraph for paragraph in paragraphs if paragraph]

@@ -81,17 +81,21 @@ def tabulate(plan: Plan[Config, Inputs], results: Sequence[Arrays]) -> Results:
     predictions = {name: each[1] for name, each in gathered.items()}
     large, found = (study.cells.trials >= FEWEST_RESPONSES).to_numpy(), list(estimates.measures(lineup, fits))
     ranking, scores = _ranked(study, lineup, fits)
+    history, tested = {}, found
+    if study.ordered:
+        history["history"], history["history_means"] = patterns.history(study, plan.inputs.cells, predictions)
+        if history["history"].weight.notna().any():
+            tested = [*found, estimates.previous_weight(history["history"])]
     tables = {
         "parameters": pd.concat([estimates.parameter_table(study, each, fits[each.name]) for each in lineup.entries]),
         "fits": pd.concat([estimates.fit_table(study, each, fits[each.name], large) for each in lineup.entries]),
         "means": estimates.mean_table(study, found),
-        "tests": estimates.comparison_table(study, found),
+        "tests": estimates.comparison_table(study, tested),
         "models": ranking,
         "subjects": scores,
         "curves": patterns.curves(study, predictions),
+        **history,
     }
-    if study.ordered:
-        tables["history"], tables["history_means"] = patterns.history(study, plan.inputs.cells, predictions)
     failures = [
         f"The fit of {model} failed, and is in no mean, test or comparison, for {named_cells(rows)}. Its likelihood "
         "was not finite there, or its search did not settle."

@@ -91,14 +91,16 @@ def _recovery_table(title: str, recovery: pd.DataFrame, in_terminal: bool) -> Ta
     return Table(title, header, rows, note, in_terminal)
 
 
-def _methods(config: Config, summary: Summary) -> list[str]:
-    people = "Subjects were drawn with replacement from the study's." if config.subjects else "Each had its subjects."
+def _methods(config: Config, summary: Summary, recovery: pd.DataFrame) -> list[str]:
+    sizes = [f"{counted(row.subjects, 'subject')} and {row.trials:,} trials per cell" for row in recovery.itertuples()]
+    people = "drawn with replacement from the real ones" if config.subjects else "those of the real study"
     trials = ", repeated or cut to the planned length" if config.trials else ""
     comparing = f" Every model was fitted too, and judged by AIC. {wording.SELECTION}"
     return [
         f"From each model's fits to {summary.data.name} we simulated {config.studies:,} "
-        f"{'study' if config.studies == 1 else 'studies'} of each size (seed {config.seed}). {people} A simulated "
-        f"cell had the fitted parameters and the stimuli of a real one{trials}. The true model was fitted again by "
+        f"{'study' if config.studies == 1 else 'studies'} with {', and as many with '.join(dict.fromkeys(sizes))} "
+        f"(seed {config.seed}). The subjects were {people}. A simulated cell had the fitted parameters and the stimuli "
+        f"of a real one{trials}. The true model was fitted again by "
         f"maximum likelihood, with profile-likelihood intervals.{comparing if len(summary.lineup.entries) > 1 else ''}",
         wording.observer_methods(summary.lineup),
     ]
@@ -123,7 +125,9 @@ def describe(run: Run) -> Report:
     if len(lineup.entries) > 1:
         sizes = [rows for _, rows in run.table("confusion").groupby(SIZE, sort=False)]
         tables += map(_confusion_table, sizes)
-        caption = "How often each model is picked, given the true one. Each row sums to 100%."
+        caption = (
+            "How often each model is picked, given the true one. Tied models share a pick, and each row sums to 100%."
+        )
         height = (1.5 + 0.27 * len(lineup.entries)) * len(sizes[:MOST_SIZES])
         figures.append(Figure("confusion", caption, partial(_draw_confusion, sizes[:MOST_SIZES]), (7.0, height)))
     is_own = np.array([row.parameter in lineup[row.model].own_parameters for row in recovery.itertuples()], bool)
@@ -138,7 +142,7 @@ def describe(run: Run) -> Report:
         f"Recovery of the observer models fitted to {summary.data.name}",
         [table for table in tables if table.rows],
         figures,
-        _methods(run.config, summary),
+        _methods(run.config, summary, recovery),
         _cautions(summary, recovery),
         "synthetic data" if summary.synthetic else "simulated from fits",
     )

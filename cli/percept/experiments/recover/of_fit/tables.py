@@ -9,12 +9,13 @@ import pandas as pd
 from percept.experiments.recover.config import Config
 from percept.experiments.recover.of_fit.summary import SIZE, Summary, finding, first_size
 from percept.experiments.recover.of_fit.tasks import Inputs, RefitTask
-from percept.fitted.ranking import rank_models, winner
+from percept.fitted.ranking import TIE, rank_models, winner
 from percept.report.content import counted
 from percept.runner.contract import Arrays, Plan, Results
 from percept_models.fitting.parameters import Space
 
 LABELS = [*SIZE, "replicate", "person", "subject", "condition"]
+TIED_PXP = 0.001
 
 
 def _refits(task: RefitTask, labels: pd.DataFrame, result: Arrays) -> pd.DataFrame:
@@ -40,6 +41,12 @@ def _recovery(refits: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["model", "parameter", *SIZE, *columns])
 
 
+def _best_shared(scores: np.ndarray, tie: float) -> np.ndarray:
+    """Marks the highest along the last axis. Tied models share the mark, which rounding would otherwise hand to one."""
+    best = scores >= scores.max(-1, keepdims=True) - tie
+    return best / best.sum(-1, keepdims=True)
+
+
 def _confusion(labels: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     """For each true model and size: how often each model is picked, in a cell and in a study."""
     tables = []
@@ -49,11 +56,12 @@ def _confusion(labels: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
             ranking = rank_models(
                 scores.loc[own.index].groupby(own.person).sum(), own.groupby("person").responses.sum()
             )
-            studies.append([ranking.index == ranking.pxp.argmax(), ranking.model == winner(ranking), ranking.pxp])
+            favourite = _best_shared(ranking.pxp.to_numpy(), TIED_PXP)
+            studies.append([favourite, ranking.model == winner(ranking), ranking.pxp])
         highest, named, pxp = np.mean(studies, axis=0)
-        picked = scores.loc[cells.index].idxmax(axis=1).value_counts(normalize=True).reindex(scores.columns).fillna(0)
+        picked = _best_shared(scores.loc[cells.index].to_numpy(), TIE).mean(0)
         size = {"subjects": subjects, "trials": trials}
-        shares = {"cells": picked.to_numpy(), "studies": highest, "named": named, "pxp": pxp}
+        shares = {"cells": picked, "studies": highest, "named": named, "pxp": pxp}
         tables.append(pd.DataFrame({"true_model": truth, "model": scores.columns, **size, **shares}))
     return pd.concat(tables, ignore_index=True)
 
