@@ -12,7 +12,7 @@ from percept.data.labels import natural_order
 from percept.paradigms.magnitude.summary import DataSummary, Provenance
 from percept.report.content import counted
 from percept_models.sctrnn.regression import fit_lines
-from percept_models.statistics.slopes import slope_margins
+from percept_models.statistics.slopes import slope_estimates
 
 CELL = ["subject", "condition"]
 _FEWEST_TRIALS = 5
@@ -143,10 +143,10 @@ def _measures(cell: np.ndarray, stimulus: np.ndarray, response: np.ndarray, cond
     centred = stimulus - (np.bincount(cell, stimulus) / trials)[cell]
     slope, intercept = fit_lines(cell, stimulus, response)
     residual = response - intercept[cell] - slope[cell] * stimulus
-    margin = slope_margins(cell, centred, residual)
+    low, high = slope_estimates(cell, centred, residual, slope).interval()
     sizes = pd.DataFrame({"trials": trials, "squares": np.bincount(cell, centred**2)})
     dwarfed = (sizes < sizes.groupby(condition).transform("median") / 5).all(axis=1)
-    index = {"regression_index": 1 - slope, "low": 1 - slope - margin, "high": 1 - slope + margin}
+    index = {"regression_index": 1 - slope, "low": 1 - high, "high": 1 - low}
     return pd.DataFrame({"trials": trials, **index, "comparable": (trials >= _FEWEST_TRIALS) & ~dwarfed})
 
 
