@@ -1,9 +1,16 @@
-"""Auditory streaming as a choice between one Gaussian source and two (Kashino, Adachi & Hirose, 2013)."""
+"""Auditory streaming as a choice between one Gaussian source and two (Kashino, Adachi & Hirose, 2013).
 
-from percept_models.streaming.dynamics import Fluctuation, fluctuate, reported_percept
-from percept_models.streaming.judgment import Judgments, judge, judge_windows
-from percept_models.streaming.listener import Listener, Listening, aba, judge_full_windows, listen
-from percept_models.streaming.mixture import Evidence, Prior, evidence
+These names are imported on first use, so that reading listeners' reports (`phases`) does not load JAX.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from percept_models.streaming.dynamics import Fluctuation, fluctuate, reported_percept
+    from percept_models.streaming.judgment import Judgments, judge, judge_windows
+    from percept_models.streaming.listener import Listener, Listening, aba, judge_full_windows, listen
+    from percept_models.streaming.mixture import Evidence, Prior, evidence
 
 __all__ = [
     "Evidence",
@@ -21,3 +28,10 @@ __all__ = [
     "listen",
     "reported_percept",
 ]
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    modules = [import_module(f"{__name__}.{module}") for module in ("dynamics", "judgment", "listener", "mixture")]
+    return next(getattr(module, name) for module in modules if hasattr(module, name))

@@ -35,17 +35,6 @@ def fluctuate(noise: NDArray, soa: float, fluctuation: Fluctuation) -> NDArray[n
         return mean + np.asarray(_low_pass(inputs, np.exp(-soa / tau))).T
 
 
-@jax.jit
-def _hold(judgments: Array, hold: Array) -> Array:
-    def step(state: tuple[Array, Array], judgment: Array) -> tuple[tuple[Array, Array], Array]:
-        percept, contrary = state
-        contrary = jnp.where(judgment != percept, contrary + 1, 0)
-        flips = contrary == hold
-        return (percept ^ flips, jnp.where(flips, 0, contrary)), percept ^ flips
-
-    return lax.scan(step, (jnp.zeros_like(judgments[0]), jnp.zeros_like(judgments[0], jnp.int32)), judgments)[1]
-
-
 def reported_percept(segregated: ArrayLike, hold: int) -> NDArray[np.bool_]:
     """Start integrated (False), and flip after `hold` contrary judgments in a row along the last axis.
 
@@ -53,4 +42,11 @@ def reported_percept(segregated: ArrayLike, hold: int) -> NDArray[np.bool_]:
     """
     if hold < 1:
         raise ValueError("hold should be at least 1")
-    return np.asarray(_hold(np.asarray(segregated, bool).T, np.int32(hold))).T
+    judgments = np.asarray(segregated, bool)
+    tone = np.arange(judgments.shape[-1], dtype=np.int32)
+
+    def latest(marked: NDArray[np.bool_]) -> NDArray[np.int32]:
+        return np.maximum.accumulate(np.where(marked, tone, -1), axis=-1)
+
+    # The percept is whichever judgment was last made `hold` times in a row.
+    return latest(tone - latest(~judgments) >= hold) > latest(tone - latest(judgments) >= hold)

@@ -1,7 +1,5 @@
 """Judge any number of windows, or every tone of a sequence, in batches of one fixed shape."""
 
-from collections.abc import Callable
-from functools import cache, partial
 from typing import NamedTuple
 
 import jax
@@ -29,27 +27,25 @@ def batch_shape(tones: int, backend: str) -> tuple[int, int, int]:
     """Tones per window, windows per call and windows per tile. A CPU's tile stays in its cache."""
     capacity = max(SMALLEST_CAPACITY, 1 << (tones - 1).bit_length())
     windows = max(16, (2**20 if backend == "cpu" else 2**24) // capacity)
-    return capacity, windows, min(windows, 1024) if backend == "cpu" else windows
+    return capacity, windows, min(windows, 512) if backend == "cpu" else windows
 
 
-def _margins(x: Array, count: Array, w: Array, tiles: Array, prior: Prior, *, tile: int) -> Array:
+def _margins(x: Array, count: Array, w: Array, tiles: Array, prior: Prior) -> Array:
+    """`x` holds the tiles one below the other, so that each is read in place. `count` and `w` have a row for each."""
+
     def add_tile(index: Array, margins: Array) -> Array:
-        cut = partial(lax.dynamic_slice_in_dim, start_index=index * tile, slice_size=tile, axis=-1)
-        margin = evidence(cut(x), cut(count), cut(w), prior).margin
-        return lax.dynamic_update_slice_in_dim(margins, margin, index * tile, 0)
+        return margins.at[index].set(evidence(x, count[index], w[index], prior, index * (len(x) // len(w))).margin)
 
     return lax.fori_loop(0, tiles, add_tile, jnp.zeros_like(w))
 
 
-@cache
-def kernel(tile: int) -> Callable[..., Array]:
-    return vector_kernel(partial(_margins, tile=tile))
+kernel = vector_kernel(_margins)
 
 
-def _aligned_zeros(shape: tuple[int, int], dtype: np.dtype) -> NDArray[np.floating]:
+def _aligned_empty(shape: tuple[int, int], dtype: np.dtype) -> NDArray[np.floating]:
     """JAX reads an array in place, with no copy, if it starts on a 64-byte boundary: 7% of `percept stream`."""
     size = shape[0] * shape[1] * dtype.itemsize
-    raw = np.zeros(size + 64, np.uint8)
+    raw = np.empty(size + 64, np.uint8)
     return raw[-raw.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
 
@@ -57,7 +53,8 @@ def judge_columns(x: NDArray, count: NDArray, w: NDArray, prior: Prior, dtype: D
     """Judge the first `count` tones of each column. `x` may be a view: it is copied one batch at a time."""
     dtype = np.dtype(dtype)
     capacity, width, tile = batch_shape(len(x), jax.default_backend())
-    batch = _aligned_zeros((capacity, width), dtype)
+    # What is not filled in below is masked by its count, or cut from the result.
+    batch = _aligned_empty((width // tile * capacity, tile), dtype)
     counts, scales = np.ones(width, np.int32), np.ones(width, dtype)
     prior = Prior(float(prior.beta0), float(prior.nu0), float(prior.alpha0), int(prior.sweeps))
     margin: NDArray[np.floating] = np.empty(len(count), dtype)
@@ -65,8 +62,12 @@ def judge_columns(x: NDArray, count: NDArray, w: NDArray, prior: Prior, dtype: D
         for start in range(0, len(count), width):
             used = min(width, len(count) - start)
             part = slice(start, start + used)
-            batch[: len(x), :used], counts[:used], scales[:used] = x[:, part], count[part], w[part]
-            margin[part] = np.asarray(kernel(tile)(batch, counts, scales, -(-used // tile), prior))[:used]
+            counts[:used], scales[:used], tiles = count[part], w[part], -(-used // tile)
+            for index in range(tiles):
+                columns = x[:, part][:, index * tile : (index + 1) * tile]
+                batch[index * capacity :][: len(x), : columns.shape[1]] = columns
+            margins = kernel(batch, counts.reshape(-1, tile), scales.reshape(-1, tile), tiles, prior)
+            margin[part] = np.asarray(margins).ravel()[:used]
     return Judgments(margin, (margin > 0) & (count >= FEWEST_TONES))
 
 

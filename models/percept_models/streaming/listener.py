@@ -57,11 +57,22 @@ def listen(
     past: Listening | None = None,
 ) -> Listening:
     """Play one sequence of feature values `trials` times. With `past`, those trials go on where they stopped."""
-    tones, window = np.asarray(tones, float), listener.window(soa)
+    tones = np.asarray(tones, float)
     if tones.ndim != 1 or tones.size == 0:
         raise ValueError("the tones should be one sequence of numbers, and not empty")
-    # Drawn trial by trial and tone by tone, so that asking for more leaves the first ones unchanged.
-    error, drift = np.moveaxis(rng.standard_normal((trials, len(tones), 2), np.float32), -1, 0)
+    return listen_through(draw_noise(rng, trials, len(tones)), listener, tones, soa, past)
+
+
+def draw_noise(rng: np.random.Generator, trials: int, tones: int) -> NDArray[np.float32]:
+    """The errors of hearing, and the noise that drives w. Asking for more trials leaves the first ones unchanged."""
+    return np.moveaxis(rng.standard_normal((trials, tones, 2), np.float32), -1, 0)
+
+
+def listen_through(
+    noise: NDArray, listener: Listener, tones: NDArray, soa: float, past: Listening | None = None
+) -> Listening:
+    """`listen`, with the noise of `draw_noise`, which a fit draws only once."""
+    (error, drift), window = noise, listener.window(soa)
     heard = tones + listener.noise * error
     if isinstance(listener.w, Fluctuation):
         w = 10 ** _drift(drift, soa, listener.w, past)

@@ -5,6 +5,7 @@ Windows lie along the last axis, so that every operation runs across a batch of 
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import jax
@@ -83,11 +84,11 @@ def _log_odds(scores: Array, y: Array) -> Array:
     return first - second
 
 
-def _sum_over_tones(terms: Callable[[Array], tuple[Array, ...]], x: Array, count: Array, sums: int) -> Array:
-    """Sum each of `terms(x)` over the first `count` tones, in one pass."""
+def _sum_over_tones(terms: Callable[[Array], tuple[Array, ...]], sums: int, x: Array, top: Array | int, count: Array) -> Array:
+    """Sum each of `terms(x)` over `count` rows from `top` on, in one pass."""
 
     def add_block(block: Array, totals: Array) -> Array:
-        rows = lax.dynamic_slice_in_dim(x, block * BLOCK, BLOCK, allow_negative_indices=False)
+        rows = lax.dynamic_slice_in_dim(x, top + block * BLOCK, BLOCK, allow_negative_indices=False)
         heard = (block * BLOCK + jnp.arange(BLOCK, dtype=count.dtype))[:, None] < count[None]
         values = tuple(jnp.where(heard, term, 0) for term in terms(rows))
         zeros = (x.dtype.type(0),) * sums
@@ -98,13 +99,14 @@ def _sum_over_tones(terms: Callable[[Array], tuple[Array, ...]], x: Array, count
 
 
 def evidence(
-    x: Float[Array, "capacity batch"], count: Int[Array, " batch"], w: Float[Array, " batch"], prior: Prior
+    x: Float[Array, "capacity batch"], count: Int[Array, " batch"], w: Float[Array, " batch"], prior: Prior, top: Array | int = 0
 ) -> Evidence:
-    """Weigh the first `count` tones of each column of `x`, at the precision of `x`."""
+    """Weigh `count` tones of each column of `x`, from row `top` on, at the precision of `x`."""
     x = jnp.pad(x, ((0, -len(x) % BLOCK), (0, 0)))
     prior = jax.tree.map(lambda value: jnp.asarray(value, x.dtype), prior)._replace(sweeps=prior.sweeps)
     a, tones = 1 / w, count.astype(x.dtype)
-    centre = _sum_over_tones(lambda x: (x,), x, count, 1) / tones[None]
+    over_tones = partial(_sum_over_tones, x=x, top=top, count=count)
+    centre = over_tones(lambda x: (x,), 1) / tones[None]
 
     def moments(r: Array, y: Array) -> tuple[Array, ...]:
         return r, r * y, r * y * y
@@ -115,7 +117,7 @@ def evidence(
 
     def sweep(_: Array, first: Array) -> Array:
         scores = _scores(both(first), prior)
-        return _sum_over_tones(lambda x: moments(lax.logistic(_log_odds(scores, x - centre)), x - centre), x, count, 3)
+        return over_tones(lambda x: moments(lax.logistic(_log_odds(scores, x - centre)), x - centre), 3)
 
     def last_terms(x: Array) -> tuple[Array, ...]:
         z = _log_odds(scores, x - centre)
@@ -123,11 +125,11 @@ def evidence(
         lesser = e / (1 + e)
         return *moments(jnp.where(z > 0, 1 - lesser, lesser), x - centre), log(1 + e) + jnp.abs(z) * lesser
 
-    whole = _sum_over_tones(lambda x: moments(jnp.ones_like(x), x - centre), x, count, 3)
-    first = _sum_over_tones(lambda x: moments((x > centre).astype(x.dtype), x - centre), x, count, 3)
+    whole = over_tones(lambda x: moments(jnp.ones_like(x), x - centre), 3)
+    first = over_tones(lambda x: moments((x > centre).astype(x.dtype), x - centre), 3)
     first = lax.fori_loop(1, prior.sweeps, sweep, first)
     scores = _scores(both(first), prior)
-    last = _sum_over_tones(last_terms, x, count, 4)
+    last = over_tones(last_terms, 4)
     sources, alpha0 = both(last[:3]), prior.alpha0
     each = _log_evidence(sources, a[None], prior) + lgamma(alpha0 + sources.n)
     weights = lax.lgamma(2 * alpha0) - 2 * lax.lgamma(alpha0) - lgamma(tones + 2 * alpha0)

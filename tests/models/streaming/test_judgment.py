@@ -97,11 +97,10 @@ def test_the_batch_shape_of_a_gpu_gives_the_same_margins(monkeypatch):
 
 def test_settings_and_sizes_do_not_recompile():
     judge_windows(X, 1)
-    kernel = judgment.kernel(judgment.batch_shape(12, jax.default_backend())[2])
-    compiled = kernel._cache_size()
+    compiled = judgment.kernel._cache_size()
     judge(np.arange(500.0), 3, 64, Prior(1, 2, 3, 4))
     judge_windows(np.ones((9, 5)), 0.5)
-    assert kernel._cache_size() == compiled
+    assert judgment.kernel._cache_size() == compiled
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 """The tasks of the three simulated experiments."""
 
 import hashlib
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +14,13 @@ from percept.experiments.stream.values import LONGEST_WINDOW
 from percept.paradigms.streaming.units import FLUCTUATING, Spacing, Timing
 from percept.runner.contract import Arrays
 from percept_models.streaming import Fluctuation, Listener, Listening, Prior, aba, judge_full_windows, listen
+from percept_models.streaming.listener import draw_noise, listen_through
 
 CHUNK_WORK = 2**26
 """Tones weighed per chunk, over all its windows."""
 MAP_BLOCK = 900
 """Trials that are drawn together: a multiple of the three starting phases."""
+MOST_KEPT_TONES = 2**16
 TRACE_TONES = 600
 
 
@@ -46,21 +50,21 @@ def window_cost(window: int) -> int:
     return window + 8
 
 
-class Counting:
+class Counting(ABC):
     """A task that counts segregated judgments over blocks of trials, each with its own noise."""
 
     trials: int
 
     @property
-    def block(self) -> int:
-        raise NotImplementedError
+    @abstractmethod
+    def block(self) -> int: ...
 
     @property
-    def trial_cost(self) -> int:
-        raise NotImplementedError
+    @abstractmethod
+    def trial_cost(self) -> int: ...
 
-    def count(self, block: int, trials: int) -> np.ndarray:
-        raise NotImplementedError
+    @abstractmethod
+    def count(self, block: int, trials: int) -> np.ndarray: ...
 
     @property
     def chunk_trials(self) -> int:
@@ -109,6 +113,12 @@ class MapTask(Counting):
         return judge_full_windows(rng, self.listener, df, self.timing.soa, trials).sum(axis=1)
 
 
+@lru_cache(maxsize=64)
+def _buildup_noise(seed: int, w: str, semitones: float, block: int, trials: int, tones: int) -> np.ndarray:
+    """Remembered, because every evaluation of a fit to curves plays the same trials."""
+    return draw_noise(generator(seed, "buildup", w, semitones, block), trials, tones)
+
+
 @dataclass(frozen=True)
 class BuildupTask(Counting):
     """One curve. Only the label `w` and the semitones pick its noise, so a fit varies the rest over the same trials."""
@@ -130,9 +140,10 @@ class BuildupTask(Counting):
         return self.tones * window_cost(min(self.tones, self.listener.window(self.timing.soa)))
 
     def count(self, block: int, trials: int) -> np.ndarray:
-        rng = generator(self.seed, "buildup", self.w, self.spacing.semitones, block)
+        draw = _buildup_noise if trials * self.tones <= MOST_KEPT_TONES else _buildup_noise.__wrapped__
+        noise = draw(self.seed, self.w, self.spacing.semitones, block, trials, self.tones)
         tones = aba(self.spacing.df, self.tones)
-        return listen(rng, self.listener, tones, self.timing.soa, trials).segregated.sum(axis=0)
+        return listen_through(noise, self.listener, tones, self.timing.soa).segregated.sum(axis=0)
 
 
 class Sequenced(NamedTuple):
