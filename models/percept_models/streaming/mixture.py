@@ -84,7 +84,9 @@ def _log_odds(scores: Array, y: Array) -> Array:
     return first - second
 
 
-def _sum_over_tones(terms: Callable[[Array], tuple[Array, ...]], sums: int, x: Array, top: Array | int, count: Array) -> Array:
+def _sum_over_tones(
+    terms: Callable[[Array], tuple[Array, ...]], sums: int, x: Array, top: Array | int, count: Array
+) -> Array:
     """Sum each of `terms(x)` over `count` rows from `top` on, in one pass."""
 
     def add_block(block: Array, totals: Array) -> Array:
@@ -99,7 +101,11 @@ def _sum_over_tones(terms: Callable[[Array], tuple[Array, ...]], sums: int, x: A
 
 
 def evidence(
-    x: Float[Array, "capacity batch"], count: Int[Array, " batch"], w: Float[Array, " batch"], prior: Prior, top: Array | int = 0
+    x: Float[Array, "capacity batch"],
+    count: Int[Array, " batch"],
+    w: Float[Array, " batch"],
+    prior: Prior,
+    top: Array | int = 0,
 ) -> Evidence:
     """Weigh `count` tones of each column of `x`, from row `top` on, at the precision of `x`."""
     x = jnp.pad(x, ((0, -len(x) % BLOCK), (0, 0)))

@@ -26,6 +26,10 @@ class Design(NamedTuple):
     """From one tone's onset to the next, which is a quarter of the ABA_ cycle."""
 
     @property
+    def seconds_per_tone(self) -> float:
+        return self.soa_ms * 4 / 3 / 1000
+
+    @property
     def buildup_times(self) -> Floats:
         return np.arange(0.5, min(BUILDUP_S, self.trial_s) + TOLERANCE_S, 0.5)
 

@@ -59,12 +59,12 @@ class Mixture:
 
     def tones(self, design: Design) -> NDArray[np.float64]:
         """By separation and tone. Tone k, from 1, falls at 4/3 k soa."""
-        count = math.ceil(design.trial_s / _seconds_per_tone(design) - 1e-6) - 1
+        count = math.ceil(design.trial_s / design.seconds_per_tone - 1e-6) - 1
         return aba(np.array(design.semitones) / self.semitones_per_unit, count)
 
     def reports(self, segregated: NDArray[np.bool_], design: Design) -> Phases:
         percept = segregated if self.hold == 1 else reported_percept(segregated, self.hold)
-        return from_steps(np.pad(percept, ((0, 0), (0, 0), (1, 0))), _seconds_per_tone(design), design.trial_s)
+        return from_steps(np.pad(percept, ((0, 0), (0, 0), (1, 0))), design.seconds_per_tone, design.trial_s)
 
     def play(self, values: Values, design: Design, rng: np.random.Generator, trials: int) -> Phases:
         listener, soa = self.listener._replace(w=Fluctuation(**values)), design.soa_ms / self.ms_per_unit
@@ -76,10 +76,6 @@ class Mixture:
         drift, least, most = _splitting_ranges(replace(self, start=Fluctuation()), design, seed, trials)
         w = fluctuate(drift, design.soa_ms / self.ms_per_unit, Fluctuation(**values))
         return self.reports((least < w) & (w < most), design)
-
-
-def _seconds_per_tone(design: Design) -> float:
-    return design.soa_ms * 4 / 3 / 1000
 
 
 @lru_cache(maxsize=2)

@@ -1,4 +1,6 @@
 import pickle
+import subprocess
+import sys
 
 import jax
 import numpy as np
@@ -42,6 +44,11 @@ def synthetic(model="lognormal", listeners=6, trials=4, stretch=1.0, seed=0):
 
 def as_keys(table):
     return table.assign(key=table.percept, down_s=table.onset_s, up_s=table.onset_s + table.duration_s)
+
+
+def as_samples(table, step_s):
+    rows = table.merge(pd.Series(np.arange(0, 60, step_s), name="time_s"), how="cross")
+    return rows.query("onset_s <= time_s < onset_s + duration_s").assign(p_seg=lambda own: (own.percept == "two") * 1)
 
 
 def saved(table, columns=PHASES, **settings):
@@ -105,7 +112,11 @@ def test_overlaps_gaps_and_the_delay_of_the_key():
         (lambda t: t, PHASES, {"soa_ms": None}, "data.soa_ms"),
         (lambda t: t, PHASES | {"onset": None}, {}, "durations with no onsets"),
         (lambda t: t.assign(onset_s=t.onset_s.drop(3)), PHASES, {}, "durations with no onsets"),
-        (lambda t: t.drop(columns="onset_s"), PHASES, {}, "onset_s"),
+        (lambda t: t.drop(columns="onset_s"), PHASES, {}, "(?s)onset_s.*durations with no onsets"),
+        (lambda t: t, PHASES, {"trial_s": 70}, "In 48 of 48 trials the reports stop"),
+        (as_keys, KEYS, {"trial_s": 70}, "In 48 of 48 trials the reports stop"),
+        (lambda t: t.query("onset_s + duration_s < 59.99"), PHASES, {}, "last report must be there too"),
+        (lambda t: as_samples(t, 1), LABELS, {"trial_s": 70}, "In 48 of 48 trials the reports stop"),
         (lambda t: t.assign(duration_s=t.duration_s.drop(0)), PHASES, {}, "overlaps another phase"),
         (lambda t: t, PHASES | {"trial": None}, {}, "data.columns.trial"),
         (lambda t: t.assign(onset_s=t.onset_s - 1), PHASES, {}, "begins before the trial"),
@@ -135,6 +146,34 @@ def test_believable_mistakes_are_refused(spoil, columns, settings, cause):
 def test_a_setting_that_cannot_matter_is_refused(settings, key):
     with pytest.raises(percept.InputError, match=f"`{key}` cannot affect"):
         run(synthetic(), **settings)
+
+
+def test_sparse_samples_and_keys_that_are_often_let_go_early_are_read():
+    assert read(as_samples(synthetic(), 5), LABELS).summary.cleaning.trials == 48
+    keys = as_keys(synthetic()).query("listener == 1 or up_s < 57")
+    assert read(keys, KEYS).summary.cleaning.trials >= 40
+
+
+def test_inspecting_reports_imports_no_jax():
+    code = f"import sys, percept; percept.inspect('stream', data={saved(synthetic())}); print('jax' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@pytest.mark.usefixtures("no_figures")
+def test_short_trials_test_the_share_once_and_say_that_later_phases_are_cut_short():
+    table = pd.concat([synthetic(seed=seed).assign(condition=seed) for seed in (0, 1)]).query("onset_s < 9")
+    table["duration_s"] = np.minimum(table.duration_s, 9 - table.onset_s)
+    fitted = percept.stream(data=saved(table, trial_s=9), fit=RENEWAL, quiet=True)
+    assert "early_share_two" not in set(fitted.table("tests").measure)
+    assert "first 10 s" not in " ".join(fitted.describe().methods)
+    assert any("understate" in caution for caution in fitted.summary["cautions"])
+
+
+@pytest.mark.usefixtures("no_figures")
+def test_pairs_of_conditions_that_are_not_tested_are_mentioned():
+    table = synthetic(listeners=1, trials=3).query("semitones == 3")
+    fitted = run(pd.concat([table.assign(condition=each) for each in range(11)]), fit={"models": "lognormal"})
+    assert "Only the first 45 of the 55 pairs of conditions were tested." in fitted.summary["cautions"]
 
 
 def test_swapped_percepts_are_doubted():
@@ -168,6 +207,7 @@ def test_one_listener_gives_a_fit_and_a_whole_report_with_no_held_out_score():
     assert scores.held_out_score.isna().all()
     assert scores.score.notna().all()
     assert "no model is said to lead" in fitted.finding
+    assert "Held out" not in fitted.describe().tables[0].header
     assert "fold" not in " ".join(fitted.describe().methods)
     assert {path.stem for path in fitted.path.glob("figures/*.png")} == {"durations", "listener_buildup", "listeners"}
 
@@ -194,7 +234,10 @@ def test_conditions_are_fitted_apart_and_compared_over_listeners(shift, design, 
     expected = test(*(own.share_two for _, own in people), **({"equal_var": False} if shift else {}))
     assert (tests.design["share_two"], tests.p["share_two"]) == (design, pytest.approx(expected.pvalue))
     assert tests.high["later_two_s"] < 0 < tests.high["later_one_s"]
-    assert "later phase of two streams" in fitted.finding
+    assert f"of two streams is {-tests.effect['later_two_s']:.2f} s longer in 'split' than in 'hold'" in fitted.finding
+    assert tests.p_holm.min() == pytest.approx(5 * tests.p.min())
+    if not shift:
+        assert "Condition: split" in (fitted.path / "figures/durations_2.svg").read_text(encoding="utf-8")
     scale = fitted.table("fit_renewal").query("model == 'lognormal' and phase == 'later' and percept == 'two'")
     assert scale.groupby("condition").scale.mean().tolist() == pytest.approx([4.25, 8.5], rel=0.2)
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Literal
 
 import numpy as np
@@ -11,7 +11,7 @@ import pandas as pd
 
 from percept.errors import InputError
 from percept.experiments.stream.config import Config
-from percept.experiments.stream.searching import Played, Searching, Values, data_timing, mixture_window
+from percept.experiments.stream.searching import Played, Searching, Values, check_memory, data_timing
 from percept.experiments.stream.simulation import CHUNK_WORK, BuildupTask, make_listener
 from percept.experiments.stream.values import LONGEST_BUILDUP
 from percept.paradigms.streaming.curves import group_means, longest_latency
@@ -30,10 +30,7 @@ Role = Literal["unfitted", "everyone", "fold", "latency"]
 @lru_cache(maxsize=2048)
 def _curve(task: BuildupTask) -> np.ndarray:
     """Remembered, because the searches of all folds take the same first steps: a quarter of the whole fit."""
-    state = task.start()
-    for chunk in range(task.chunks):
-        state = task.advance(state, chunk)
-    return task.finish(state)["p"]
+    return task.finish(reduce(task.advance, range(task.chunks), task.start()))["p"]
 
 
 @dataclass(frozen=True)
@@ -113,7 +110,7 @@ def _design(config: Config, rows: pd.DataFrame) -> Design:
             f"The data end at {end:g} s, which is {tones:,} tones at `data.soa_ms` {timing.soa_ms:g}. "
             f"A fit needs from {FEWEST_TONES} to {LONGEST_BUILDUP:,}. Check the units of both."
         )
-    mixture_window(config)
+    check_memory(config)
     separations = tuple(np.unique(rows.semitones).tolist())
     return Design(config.seed, make_listener(config, FLUCTUATING), config.units.semitones, timing, separations, tones)
 

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 from percept.data.wording import in_words
 from percept.experiments.stream.config import Buildup, Config, Switching
 from percept.experiments.stream.summary import CurveFit, Summary
-from percept.paradigms.streaming.summary import Comparison, data_methods
+from percept.paradigms.streaming.summary import EARLY_S, Comparison, data_methods
 from percept.paradigms.streaming.units import FLUCTUATING, spacings, timings, w_label
-from percept.paradigms.streaming.wording import MATCHED_METHODS, MEASURES_METHODS
 from percept.report.content import counted
 from percept.report.tests import comparison_methods
 
@@ -47,7 +46,7 @@ def _simulations(config: Config) -> Iterator[str]:
     if set(config.drifting) - {"map"}:
         yield f"A fluctuating W was {_drift(**drift.model_dump())}."
     if "map" in config.sections:
-        drawn = f" A fluctuating W was 10^w, with w drawn for each window (mean {drift.mean:g}, SD {drift.sd:g})."
+        drawn = f" For a fluctuating W, each window drew its own log10 W (mean {drift.mean:g}, SD {drift.sd:g})."
         yield (
             f"Each point of the map is {config.map.trials:,} independent full windows, which take the three starting "
             f"phases in turn.{drawn if FLUCTUATING in config.map.w else ''} The separations of one column share their "
@@ -95,7 +94,8 @@ def _rivals(config: Config) -> Iterator[str]:
         yield (
             "In alternating renewal (after Steele, Tranchina & Rinzel, 2015, doi:10.3389/fncom.2014.00166), "
             f"{' or '.join(families)} durations were fitted by maximum likelihood, with censoring, for each {classes}. "
-            "A class with fewer than 5 complete phases borrowed all phases of its percept, and failing that, of both."
+            "A class with fewer than 5 complete phases borrowed all phases of its percept, and failing that, of both. "
+            "The chance of opening with two streams was counted at each separation, with half a trial added each way."
         )
     if "mixture" in fit.models:
         start = fit.mixture
@@ -126,6 +126,25 @@ def _rivals(config: Config) -> Iterator[str]:
         )
 
 
+def _measures(run: Run, comparison: Comparison) -> Iterator[str]:
+    has_early = run.table("listener_measures").early_share_two.notna().any()
+    early = f", in the whole trial and, as a measure of buildup, in its first {EARLY_S:g} s" if has_early else ""
+    yield (
+        "For each listener, condition and separation we took the mean first phase (the whole trial if it never ended), "
+        f"the mean complete later phase of each percept, and the share of time heard as two streams{early}. These were "
+        "averaged over separations."
+    )
+    if "tests" not in run.tables:
+        return
+    if comparison.shared_semitones:
+        yield (
+            "A separation counted only if all conditions had it, and the listener had the measure at it in each of "
+            "their conditions."
+        )
+    if tested := comparison_methods(run.table("tests")):
+        yield f"{tested} All measures form one table, and one is said to differ if its corrected p is below 0.05."
+
+
 def _score(comparison: Comparison, conditions: int) -> Iterator[str]:
     yield (
         "Models were scored by the log probability of each trial's opening percept, and of each phase ending in or "
@@ -152,15 +171,8 @@ def paragraphs(run: Run, summary: Summary) -> list[str]:
         delays = run.table("fit_latency").latency_s if "fit_latency" in run.tables else []
         said.append(" ".join(_curve_fit(config, summary.fit, max(delays) if len(delays) > 1 else 0)))
     if summary.data and summary.comparison:
-        measures = [MEASURES_METHODS]
-        if "tests" in run.tables:
-            measures += [MATCHED_METHODS] if summary.comparison.shared_semitones else []
-            measures.append(comparison_methods(run.table("tests").query("measure == 'share_two'")))
-            if run.table("tests").p.notna().any():
-                measures.append(
-                    "A measure is said to differ if p is below 0.05 after Holm's correction over all tests."
-                )
-        said += [" ".join(measures), " ".join(_score(summary.comparison, len(summary.data.conditions)))]
+        said.append(" ".join(_measures(run, summary.comparison)))
+        said.append(" ".join(_score(summary.comparison, len(summary.data.conditions))))
         if "mixture" in config.fit.models:
             said.append(_listener(config, config.fit.mixture.semitones))
         said.append(" ".join(_rivals(config)))

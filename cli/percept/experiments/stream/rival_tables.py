@@ -13,14 +13,7 @@ from percept.paradigms.streaming import findings, measures
 from percept.paradigms.streaming.folds import splits_of
 from percept.paradigms.streaming.overlays import combinations, overlays
 from percept.paradigms.streaming.reports import Reports
-from percept.paradigms.streaming.scores import (
-    Predictions,
-    Scores,
-    listener_table,
-    mixture_misses,
-    score_listeners,
-    score_table,
-)
+from percept.paradigms.streaming.scores import Scores, listener_table, mixture_misses, score_listeners, score_table
 from percept.paradigms.streaming.summary import Comparison
 from percept.report.content import Uncertainty
 from percept.runner.contract import Arrays, Results
@@ -76,11 +69,13 @@ def _headline(
 
 
 def tabulate_rivals(config: Config, reports: Reports, done: Sequence[Done]) -> Results:
-    models, data, fields = config.fit.models, reports.summary, Prediction._fields
-    predicted = Predictions(
-        {(task.model.name, task.split): Prediction(*(made[key] for key in fields)) for task, made in done}
-    )
+    models, data = config.fit.models, reports.summary
     splits = splits_of(reports, config.sizes.folds)
+    predicted = {
+        (task.model.name, split): Prediction(*(made[key] for key in Prediction._fields))
+        for task, made in done
+        for split in ([task.split] if task.split else splits)
+    }
     whole, folds = [each for each in splits if not each.held_out], [each for each in splits if each.held_out]
     everyone, held_out = (score_listeners(reports, models, predicted, chosen) for chosen in (whole, folds))
 

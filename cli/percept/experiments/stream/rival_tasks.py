@@ -8,7 +8,7 @@ import numpy as np
 from percept.errors import InputError
 from percept.experiments.stream.config import Config
 from percept.experiments.stream.fit_config import ModelName
-from percept.experiments.stream.searching import Played, Searching, Values, data_timing, mixture_window
+from percept.experiments.stream.searching import Played, Searching, Values, check_memory, data_timing
 from percept.experiments.stream.simulation import generator, make_listener
 from percept.paradigms.streaming.folds import Split, splits_of
 from percept.paradigms.streaming.reports import Reports
@@ -90,7 +90,7 @@ def _mixture(config: Config, design: Design) -> tuple[Simulator, Search, int]:
     start, sizes = config.fit.mixture, config.sizes
     drift = Fluctuation(start.mean, start.sd, start.tau, start.w_start)
     model = Mixture(drift, make_listener(config, FLUCTUATING), start.semitones, config.units.ms, start.hold)
-    mixture_window(config)
+    check_memory(config)
     if "semitones_per_unit" in sizes.free:
         raise InputError("`fit.free`: reports cannot tell semitones_per_unit from mean. Set `fit.mixture.semitones`.")
     if "w_start" in sizes.free and start.w_start is None:

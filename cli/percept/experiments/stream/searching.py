@@ -1,5 +1,6 @@
 """What the fits of simulators share: a task that searches, and then plays fresh trials at its optimum."""
 
+from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 import numpy as np
@@ -26,31 +27,31 @@ class Searched(NamedTuple):
     played: Played
 
 
-class Searching:
+class Searching(ABC):
     search: Search
 
     @property
+    @abstractmethod
     def budget(self) -> int:
         """Evaluations per chunk."""
-        raise NotImplementedError
 
     @property
+    @abstractmethod
     def pieces(self) -> int:
         """Chunks of fresh trials."""
-        raise NotImplementedError
 
-    def cost(self, values: Values) -> float:
-        raise NotImplementedError
+    @abstractmethod
+    def cost(self, values: Values) -> float: ...
 
-    def nothing_played(self) -> Played:
-        raise NotImplementedError
+    @abstractmethod
+    def nothing_played(self) -> Played: ...
 
+    @abstractmethod
     def play(self, values: Values, piece: int) -> Played:
         """Arrays that are joined to those of the earlier pieces."""
-        raise NotImplementedError
 
-    def conclude(self, played: Played) -> Arrays:
-        raise NotImplementedError
+    @abstractmethod
+    def conclude(self, played: Played) -> Arrays: ...
 
     @property
     def search_chunks(self) -> int:
@@ -101,14 +102,13 @@ def data_timing(config: Config) -> Timing:
     return timings(config.units.ms, None, config.data.soa_ms)[0]
 
 
-def mixture_window(config: Config) -> int:
+def check_memory(config: Config) -> None:
     timing = data_timing(config)
-    if (window := checked_window(config, timing, "fit")) < FEWEST_TONES:
+    if checked_window(config, timing, "fit") < FEWEST_TONES:
         raise InputError(
             f"At `data.soa_ms` {timing.soa_ms:g} memory holds fewer than {FEWEST_TONES} tones, so the model "
             "never hears two streams. Give the time between two tones' onsets, or raise `model.memory`."
         )
-    return window
 
 
 def uncertainty_of(estimate: Estimate) -> Uncertainty:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from percept.data.wording import in_words
+from percept.paradigms.comparisons import pair_cautions
 from percept.paradigms.streaming.listener_figures import MODEL_NAMES
 from percept.paradigms.streaming.summary import MEASURES, Comparison, DataSummary
 from percept.report.content import counted, span
-from percept_models.statistics.comparisons import holm
 from percept_models.streaming.competition import PUBLISHED_SOA_MS
 
 Tables = Mapping[str, pd.DataFrame]
@@ -16,6 +16,7 @@ NOTABLE_LOSS = 0.003
 """In nats per phase. Where all listeners agree, as in always opening with one stream, any loss is significant."""
 NOTABLE_OPENING_GAP = 0.15
 FEWEST_OPENINGS = 20
+MOST_DIFFERENCES = 3
 
 
 def _lead(data: DataSummary, comparison: Comparison, scores: pd.DataFrame) -> str:
@@ -64,15 +65,23 @@ def _misses(tables: Tables) -> Iterator[str]:
         )
 
 
+def _difference(test: pd.Series) -> str:
+    name, is_duration = MEASURES[test.measure].removesuffix(" (s)").lower(), test.measure.endswith("_s")
+    more, less = test[["first", "second"] if test.effect > 0 else ["second", "first"]]
+    comparative, unit = ("longer", " s") if is_duration else ("higher", "")
+    return f"the {name} is {abs(test.effect):.2f}{unit} {comparative} in '{more}' than in '{less}'"
+
+
 def _differences(tests: pd.DataFrame) -> str:
     if tests.p.isna().all():
         return "The conditions have too few listeners to be compared."
-    # Each table corrects over its own pairs of conditions; this sentence looks at all of them.
-    differing = tests.measure[holm(tests.p) < 0.05].unique()
-    if not len(differing):
+    clear = tests[tests.p_holm < 0.05].sort_values("p", kind="stable")
+    if clear.empty:
         return "No measure clearly differs between the conditions, after correcting for all the tests."
-    names = in_words([MEASURES[measure].removesuffix(" (s)").lower() for measure in differing])
-    return f"After correcting for all the tests, the conditions differ in: {names}."
+    said = [_difference(test) for _, test in clear.head(MOST_DIFFERENCES).iterrows()]
+    if len(clear) > len(said):
+        said.append(f"the table has {counted(len(clear) - len(said), 'more difference')}")
+    return f"After correcting for all the tests, {in_words(said)}."
 
 
 def finding(data: DataSummary, comparison: Comparison, tables: Tables) -> str:
@@ -84,7 +93,7 @@ def finding(data: DataSummary, comparison: Comparison, tables: Tables) -> str:
 
 def cautions(soa_ms: float | None, data: DataSummary, comparison: Comparison, tables: Tables) -> list[str]:
     assert data.cleaning is not None
-    said = []
+    said = pair_cautions(len(data.conditions))
     if data.listeners == 1:
         said.append("With one listener nobody can be held out. The fitted scores favour models with more parameters.")
     elif unscored := data.cleaning.phases - comparison.scored_phases:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from percept.paradigms.streaming import listener_figures as figures
-from percept.paradigms.streaming.summary import MEASURES, Comparison, DataSummary
-from percept.paradigms.streaming.wording import listeners_table
+from percept.paradigms.streaming.findings import NOTABLE_LOSS
+from percept.paradigms.streaming.measures import listeners_table, taken
+from percept.paradigms.streaming.summary import SHORT_NAMES, Comparison, DataSummary
 from percept.report.content import Figure, Table, number, span, with_interval
+from percept.report.style import short
 from percept.report.tests import comparison_tables
 
 if TYPE_CHECKING:
@@ -89,6 +92,9 @@ def _scores(scores: pd.DataFrame) -> Table:
         "all listeners of a condition, so the score rewards distributions that are broad enough to cover them. "
         "Intervals are over listeners; a simulated model's score also varies a little with the seed."
     )
+    if scores.held_out_score.isna().all():
+        header, *rows = ([*row[:2], *row[4:]] for row in (header, *rows))
+        note = "Higher is better. Free counts the fitted parameters; a model with none ran as it was given."
     return Table("Log score (nats per phase)", header, rows, note)
 
 
@@ -97,15 +103,21 @@ def _misses(misses: pd.DataFrame) -> Table:
         [
             row.part.capitalize(),
             with_interval(row.difference, row.low, row.high, "z.3f"),
-            number(row.p_holm, ".2g"),
+            "too small" if abs(row.difference) < NOTABLE_LOSS else number(row.p_holm, ".2g"),
             f"{row.worst_semitones:g}",
         ]
         for row in misses.itertuples()
     ]
     title = f"The mixture listener minus {figures.MODEL_NAMES[misses.rival[0]]}, held out"
-    return Table(
-        title, ["Part of the score", "Nats per phase (95% interval)", "Holm's p", "Lowest at (semitones)"], rows
-    )
+    header = ["Part of the score", "Nats per phase (95% interval)", "Holm's p", "Lowest at (semitones)"]
+    note = f"A difference under {NOTABLE_LOSS} is too small to test: the number of simulated trials alone can make one."
+    return Table(title, header, rows, note)
+
+
+def _tests(tests: pd.DataFrame) -> Table:
+    (table,) = comparison_tables(tests, "The listeners' measures", ".2f", in_terminal=len(tests) <= 15)
+    rows = [[SHORT_NAMES[measure], *row] for measure, row in zip(tests.measure, table.rows, strict=True)]
+    return replace(table, header=["measure", *table.header], rows=rows)
 
 
 def _simulators(parameters: pd.DataFrame) -> Table:
@@ -127,6 +139,7 @@ def _models_over_listeners(run: Run, data: DataSummary) -> Iterator[Figure]:
     models = figures.model_labels(run.table("fit_scores"))
     for place, (condition, own) in enumerate(durations.groupby("condition", sort=False), 1):
         suffix, where = (f"_{place}", f" in the condition {condition}") if len(data.conditions) > 1 else ("", "")
+        title = f"Condition: {short(condition, 60)}" if suffix else None
         panels = len(figures.shown_separations(own.semitones))
         some = (
             f" {panels} of {own.semitones.nunique()} separations are shown." if panels < own.semitones.nunique() else ""
@@ -135,26 +148,28 @@ def _models_over_listeners(run: Run, data: DataSummary) -> Iterator[Figure]:
             f"durations{suffix}",
             f"How long phases last{where}: the listeners' pooled Kaplan-Meier curves (dots, from n phases), which "
             f"allow for phases that the trial cut short, and each model's (lines).{some}",
-            partial(figures.draw_durations, own, models),
-            (7.0, 1.3 + panels * (0.95 if panels > 4 else 1.3)),
+            partial(figures.draw_durations, own, models, title),
+            (7.0, (1.5 if title else 1.3) + panels * (0.95 if panels > 4 else 1.3)),
         )
         yield Figure(
             f"listener_buildup{suffix}",
             f"The buildup of two streams{where}: the mean of the listeners (dots, with a band of one standard error) "
             f"and each model (lines). No model was fitted to these curves.{some}",
-            partial(figures.draw_report_buildup, buildup[buildup.condition == condition], models),
-            (7.0 if panels > 1 else 4.0, 0.8 + 1.9 * math.ceil(panels / 4)),
+            partial(figures.draw_report_buildup, buildup[buildup.condition == condition], models, title),
+            (7.0 if panels > 1 else 4.0, (1 if title else 0.8) + 1.9 * math.ceil(panels / 4)),
         )
 
 
 def _measures(run: Run, data: DataSummary) -> Figure:
     if len(data.conditions) > 1:
-        draw = partial(figures.draw_measures, run.table("listener_measures"), "condition", data.conditions)
+        values, by, order = run.table("listener_measures"), "condition", list(data.conditions)
     else:
-        cells = run.table("listener_separations")
-        draw = partial(figures.draw_measures, cells, "semitones", figures.shown_separations(cells.semitones).tolist())
+        values, by = run.table("listener_separations"), "semitones"
+        order = figures.shown_separations(values.semitones).tolist()
+    measures = taken(values)
     caption = "What the listeners heard. A line links each listener; diamonds are means, with 95% intervals."
-    return Figure("listeners", caption, draw, (7.0, 4.8))
+    draw = partial(figures.draw_measures, values, measures, by, order)
+    return Figure("listeners", caption, draw, (7.0, 2.4 * math.ceil(len(measures) / 3)))
 
 
 def rival_content(run: Run, data: DataSummary, comparison: Comparison) -> Content:
@@ -168,8 +183,7 @@ def rival_content(run: Run, data: DataSummary, comparison: Comparison) -> Conten
     if "mixture_misses" in run.tables:
         tables.append(_misses(run.table("mixture_misses")))
     if "tests" in run.tables:
-        for measure, tests in run.table("tests").groupby("measure", sort=False):
-            tables += comparison_tables(tests, MEASURES[measure], ".2f", in_terminal=len(tests) <= 3)
+        tables.append(_tests(run.table("tests")))
     if "fit_parameters" in run.tables:
         tables.append(_simulators(run.table("fit_parameters")))
     return [*tables, listeners_table(run.table("listener_measures"))], drawn

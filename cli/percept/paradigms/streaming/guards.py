@@ -1,6 +1,7 @@
 """Checks for the mistakes in listeners' data that would give a believable wrong fit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
@@ -16,19 +17,27 @@ ROUNDING_S = 0.05
 """By how much rounded times may overlap, or pass the end of the trial."""
 LATE_RELEASE_S = 2.0
 """A key that is held when the tones stop may come up this much later."""
+FEWEST_EARLY_TRIALS = 8
+
+
+@contextmanager
+def advising(advice: str, missing: str = "") -> Iterator[None]:
+    """Adds to the error about columns that a table lacks, if the column `missing` is among them."""
+    try:
+        yield
+    except InputError as error:
+        lacking = str(error).partition(" has no column ")[2].partition("Its columns")[0]
+        if not lacking or missing not in lacking:
+            raise
+        raise InputError(f"{str(error).rstrip()}\n\n{advice}") from None
 
 
 def read_time_series(data: StreamSettings, labels: Mapping[str, str | Sequence[str] | None]) -> Table:
     """Curves or samples, which is what a table is taken for unless the columns of another form are named."""
     # Responses of 0 or 1 repeat by chance. Rows that cannot both be true get a message of their own.
     lenient = data.model_copy(update={"duplicates": "keep"}) if data.duplicates == "stop" else data
-    try:
+    with advising("For a table of phases or of key holds, use the preset stream-phases or stream-keys instead."):
         return read_table(lenient, labels, data.columns.model_dump(include={"semitones", "seconds", "p"}))
-    except InputError as error:
-        if " has no column " not in str(error):
-            raise
-        presets = "For a table of phases or of key holds, use the preset stream-phases or stream-keys instead."
-        raise InputError(f"{str(error).rstrip()}\n\n{presets}") from None
 
 
 def first_fault(table: Table, faulty: pd.Series) -> tuple[int, str] | None:
@@ -105,6 +114,21 @@ def check_overlaps(table: Table, rows: pd.DataFrame, data: StreamSettings) -> No
         if data.form == "phases":
             remedy += ". Give overlapping key holds as `key`, `down` and `up`"
         raise InputError(f"{fault[1]} {faults[data.form]} in its trial, at {rows.start[fault[0]]:g} s. {remedy}.")
+
+
+def check_endings(rows: pd.DataFrame, data: StreamSettings, trial_s: float) -> None:
+    """Cleaning stretches each trial's last report to its end, which would invent time in trials that were shorter."""
+    trials = rows.groupby("number")
+    step = trials.start.diff().median() if data.form == "samples" else 0
+    slack = min(LATE_RELEASE_S, trial_s / 10)
+    early = trials.end.max() + step < trial_s - slack
+    # Listeners who are unsure let go of both keys, so with key holds only a gap in every trial tells.
+    if early.sum() >= FEWEST_EARLY_TRIALS and (early.all() if data.form == "keys" else early.mean() > 0.5):
+        last = "" if data.form == "samples" else " Each trial's last report must be there too; its end may be empty."
+        raise InputError(
+            f"In {early.sum():,} of {len(early):,} trials the reports stop over {slack:.2g} s before the end, and the "
+            f"last percept would be stretched to it. Check that every trial lasted `data.trial_s`, {trial_s:g} s.{last}"
+        )
 
 
 def falls_with(x: pd.Series, share: pd.Series, within: pd.Series) -> bool:

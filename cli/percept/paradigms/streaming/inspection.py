@@ -11,7 +11,6 @@ from percept.paradigms.streaming.curves import read_curves
 from percept.paradigms.streaming.reports import ROLES, read_reports
 from percept.paradigms.streaming.settings import StreamSettings
 from percept.paradigms.streaming.summary import FORMS, Cleaning, DataSummary
-from percept.paradigms.streaming.wording import listeners_table
 from percept.report.content import Table, counted
 
 
@@ -75,6 +74,6 @@ def inspect_reports(settings: StreamSettings) -> StreamInspection:
         return StreamInspection(curves.summary, curves.rows, [_columns(settings), table])
     reports = read_reports(settings)
     assert reports.summary.cleaning is not None
-    listeners = listeners_table(measures.by_listener(measures.by_separation(reports)), in_terminal=True)
+    listeners = measures.listeners_table(measures.by_listener(measures.by_separation(reports)), in_terminal=True)
     tables = [_columns(settings), _cleaning(reports.summary.cleaning, settings), listeners]
     return StreamInspection(reports.summary, reports.table(), tables)

@@ -68,15 +68,18 @@ def _models_over_listeners(axes: Axes, own: pd.DataFrame, models: Mapping[str, s
         axes.plot(own.seconds, own[model], color=MODEL_COLOURS[model], label=label, linewidth=1.1)
 
 
-def _shared_legend(figure: Figure, axes: Axes) -> None:
+def _shared_legend(figure: Figure, axes: Axes, title: str | None) -> None:
     handles = axes.get_legend_handles_labels()[0]
     columns = len(handles) if figure.get_figwidth() > 6 else 2
-    figure.legend(
-        handles=handles, loc="outside upper center", ncols=columns, fontsize=7.5, columnspacing=0.9, handlelength=1.1
-    )
+    sizes = {"fontsize": 7.5, "columnspacing": 0.9, "handlelength": 1.1}
+    figure.legend(handles=handles, loc="outside upper center", ncols=columns, title=title, **sizes)
 
 
-def draw_durations(durations: pd.DataFrame, models: Mapping[str, str], figure: Figure) -> None:
+def _semitones(value: float) -> str:
+    return "1 semitone" if value == 1 else f"{value:g} semitones"
+
+
+def draw_durations(durations: pd.DataFrame, models: Mapping[str, str], title: str | None, figure: Figure) -> None:
     separations = shown_separations(durations.semitones)
     grid = figure.subplots(len(separations), len(KIND_TITLES), sharex=True, sharey=True, squeeze=False)
     for row, semitones in zip(grid, separations, strict=True):
@@ -84,30 +87,30 @@ def draw_durations(durations: pd.DataFrame, models: Mapping[str, str], figure: F
             own = durations[(durations.semitones == semitones) & (durations.kind == kind)]
             _models_over_listeners(axes, own, models)
             axes.text(0.03, 0.06, f"n = {own.phases.iloc[0]:,}", size=7, transform=axes.transAxes)
-        row[0].set_ylabel(f"{semitones:g} semitone{'' if semitones == 1 else 's'}")
-    for top, bottom, title in zip(grid[0], grid[-1], KIND_TITLES.values(), strict=True):
-        top.set_title(title)
+        row[0].set_ylabel(_semitones(semitones))
+    for top, bottom, heading in zip(grid[0], grid[-1], KIND_TITLES.values(), strict=True):
+        top.set_title(heading)
         bottom.set_xlabel("Duration (s)")
     limits = durations.seconds.min(), durations.seconds.max() * 1.1
     ticks = [1, 10, 100, 1000] if limits[1] > 30 else [0.5, 1, 2, 5, 10, 20]
     grid[0, 0].set(xscale="log", xticks=ticks, xlim=limits, ylim=(-0.03, 1.05), yticks=[0, 0.5, 1])
     plain_log_ticks(grid[0, 0].xaxis)
     figure.supylabel("Share of phases that last longer", size=9)
-    _shared_legend(figure, grid[0, 0])
+    _shared_legend(figure, grid[0, 0], title)
 
 
-def draw_report_buildup(buildup: pd.DataFrame, models: Mapping[str, str], figure: Figure) -> None:
+def draw_report_buildup(buildup: pd.DataFrame, models: Mapping[str, str], title: str | None, figure: Figure) -> None:
     separations = shown_separations(buildup.semitones)
     every = panel_grid(figure, len(separations), 4)
     for axes, semitones in zip(every, separations, strict=True):
         own = buildup[buildup.semitones == semitones]
         _observed(axes, own, "black")
         _models_over_listeners(axes, own, models)
-        axes.set(title=f"{semitones:g} semitone{'' if semitones == 1 else 's'}", xlabel="Time (s)", ylim=(-0.03, 1.03))
+        axes.set(title=_semitones(semitones), xlabel="Time (s)", ylim=(-0.03, 1.03))
         axes.set_xlim(left=0)
     for axes in every[::4]:
         axes.set_ylabel(P_LABEL)
-    _shared_legend(figure, every[0])
+    _shared_legend(figure, every[0], title)
 
 
 def draw_scores(scores: pd.DataFrame, figure: Figure) -> None:
@@ -120,17 +123,16 @@ def draw_scores(scores: pd.DataFrame, figure: Figure) -> None:
     axes.set(xlabel="Held-out score minus the best (nats per phase)", ylim=(len(scores) - 0.5, -0.5))
 
 
-def draw_measures(values: pd.DataFrame, by: str, order: Sequence[str] | Sequence[float], figure: Figure) -> None:
+def draw_measures(
+    values: pd.DataFrame, measures: list[str], by: str, order: Sequence[str | float], figure: Figure
+) -> None:
     """Each listener's measures against `by`, which is "condition" or "semitones"."""
-    people = values.pivot(index="listener", columns=by, values=list(MEASURES))
+    people = values.pivot(index="listener", columns=by, values=measures)
     names = [name if isinstance(name, str) else f"{name:g}" for name in order]
-    for axes, (measure, label) in zip(panels(figure, len(MEASURES)), MEASURES.items(), strict=True):
+    for axes, measure in zip(panels(figure, len(measures)), measures, strict=True):
         linked_means(axes, people[measure][list(order)].set_axis(names, axis=1), dict.fromkeys(names, "black"))
-        axes.set_ylabel(label)
-        if measure.endswith("_s"):
-            axes.set_ylim(bottom=0)
-        else:
-            axes.set_ylim(-0.03, 1.03)
+        limits = (0, 1.05 * axes.get_ylim()[1]) if measure.endswith("_s") else (-0.03, 1.03)
+        axes.set(ylabel=MEASURES[measure], ylim=limits)
         if by == "semitones":
             axes.set_xticks(range(len(names)), names, rotation=0, ha="center")
             axes.set_xlabel("Separation (semitones)")

@@ -33,7 +33,7 @@ def overlays(
     means = own_buildup.groupby(["condition", "semitones", "seconds"]).p.agg(observed="mean", observed_se="sem")
     buildup = combinations(**cell, seconds=design.buildup_times).join(means, on=means.index.names)
     for model in models:
-        own = predicted.of(model, split)
+        own = predicted[model, split]
         opening[model], durations[model], buildup[model] = own.q, own.survival.ravel(), own.buildup.ravel()
     heard = opening.semitones[opening.trials > 0]
     tables = {"fit_opening": opening, "fit_durations": durations, "fit_buildup": buildup}

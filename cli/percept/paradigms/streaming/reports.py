@@ -13,7 +13,7 @@ from percept.data.table import Table, read_table
 from percept.data.wording import data_name, listed
 from percept.errors import InputError
 from percept.paradigms.streaming import guards
-from percept.paradigms.streaming.settings import StreamSettings
+from percept.paradigms.streaming.settings import NO_ONSETS, StreamSettings
 from percept.paradigms.streaming.summary import Cleaning, DataSummary
 from percept.report.content import counted
 from percept_models.streaming.phases import SHORTEST_S, TOLERANCE_S, Design, Phases, clean, from_holds, from_samples
@@ -23,6 +23,7 @@ TRIAL = [*CELL, "trial"]
 MOST_CONDITIONS = 12
 MOST_CELLS = 20_000
 MUCH_UNREPORTED = 0.25
+MUCH_CENSORED = 0.3
 ROLES = {
     "keys": (("key",), ("semitones", "down", "up")),
     "phases": (("percept",), ("semitones", "onset", "duration")),
@@ -106,7 +107,8 @@ def _read(data: StreamSettings) -> Table:
     if data.form == "samples":
         return guards.read_time_series(data, named)
     *required, end = numbers
-    table = read_table(data, named, columns(*required), optional=columns(end))
+    with guards.advising(f"The column of onsets is needed: {NO_ONSETS}.", repr(data.columns.onset)):
+        table = read_table(data, named, columns(*required), optional=columns(end))
     if lacking := table.dropped.get("no onset"):
         raise InputError(
             f"{counted(lacking, 'phase')} in the table have no onset, and durations with no onsets cannot be scored. "
@@ -144,8 +146,14 @@ def _doubts(phases: Phases, trials: pd.DataFrame, cleaning: Cleaning) -> list[st
     time_as_two = pd.Series(phases.duration * phases.two).groupby(phases.trial).sum()
     if guards.falls_with(trials.semitones, time_as_two, trials.listener + "/" + trials.condition):
         doubts.append("Two streams are heard less at wider separations. Check that one and two are not swapped.")
-    if cleaning.censored == cleaning.phases:
+    later, switching = cleaning.phases - cleaning.trials, len(np.unique(phases.trial[~phases.first]))
+    if not later:
         doubts.append("No percept ever switches, so the data say almost nothing about durations.")
+    elif switching / later > MUCH_CENSORED:
+        doubts.append(
+            f"The trial cuts short {switching / later:.0%} of the later phases. The listeners' means leave those out, "
+            "so they understate how long a percept lasts. The survivor curves and the models allow for them."
+        )
     return doubts
 
 
@@ -177,6 +185,7 @@ def read_reports(data: StreamSettings) -> Reports:
     phases = _sooner(clean(reported, data.trial_s), data.latency_s, design.trial_s)
     if not len(phases.trial):
         raise InputError(f"No percept is reported for as long as {SHORTEST_S} s. Check that keys were held down.")
+    guards.check_endings(rows, data, data.trial_s)
     every_trial = rows.drop_duplicates("number").set_index("number")[TRIAL]
     trials = every_trial.loc[np.unique(phases.trial)].astype({"listener": str, "condition": str, "trial": str})
     short = reported.duration < SHORTEST_S - TOLERANCE_S

@@ -13,14 +13,8 @@ from percept_models.statistics.estimates import Estimate, mean_estimate
 from percept_models.streaming.buildup import rmse
 from percept_models.streaming.score import PARTS, Prediction, count, score_parts
 
-
-@dataclass(frozen=True)
-class Predictions:
-    made: Mapping[tuple[str, Split | None], Prediction]
-    """By model and split. A model with nothing to fit has one prediction for all splits, under None."""
-
-    def of(self, model: str, split: Split) -> Prediction:
-        return self.made.get((model, split)) or self.made[model, None]
+Predictions = Mapping[tuple[str, Split], Prediction]
+"""By model and split."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +60,7 @@ def score_listeners(reports: Reports, models: Sequence[str], predicted: Predicti
             counts = count(scored, design, group)
             phases[present] += sizes
             for model in models:
-                parts[model][present] += score_parts(counts, predicted.of(model, split))
+                parts[model][present] += score_parts(counts, predicted[model, split])
     kept = phases > 0
     return Scores(np.asarray(names)[kept], phases[kept], {model: own[kept] for model, own in parts.items()})
 

@@ -13,6 +13,7 @@ LONGEST_TRIAL_S = 1800
 LONGEST_LATENCY_S = 3
 PHASE_ROLES = ("percept", "onset", "duration")
 KEY_ROLES = ("key", "down", "up")
+NO_ONSETS = "durations with no onsets cannot be scored, because it matters how much of the trial was left"
 
 
 def _not_seconds(milliseconds: float) -> float:
@@ -69,10 +70,7 @@ class Columns(Settings):
         if self.named(PHASE_ROLES) and self.named(KEY_ROLES):
             raise ValueError("name either `percept`, `onset` and `duration`, or `key`, `down` and `up`, not both")
         if self.duration and not self.onset:
-            raise ValueError(
-                "durations with no onsets cannot be scored, because it matters how much of the trial was left when "
-                "a phase began: name the column `onset`"
-            )
+            raise ValueError(f"{NO_ONSETS}: name the column `onset`")
         for roles in (PHASE_ROLES, KEY_ROLES):
             if 0 < len(given := self.named(roles)) < len(roles):
                 raise ValueError(f"`{given[0]}` also needs `{'` and `'.join(r for r in roles if r not in given)}`")

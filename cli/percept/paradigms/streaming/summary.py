@@ -17,6 +17,13 @@ MEASURES = {
     "share_two": "Share of time as two streams",
     "early_share_two": f"Share as two in the first {EARLY_S:g} s",
 }
+SHORT_NAMES = dict(
+    zip(
+        MEASURES,
+        ("first (s)", "later one (s)", "later two (s)", "share of two", f"in first {EARLY_S:g} s"),
+        strict=True,
+    )
+)
 
 
 @dataclass(frozen=True, kw_only=True)
