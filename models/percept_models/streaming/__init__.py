@@ -3,7 +3,6 @@
 These names are imported on first use, so that reading listeners' reports (`phases`) does not load JAX.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -33,5 +32,7 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    modules = [import_module(f"{__name__}.{module}") for module in ("dynamics", "judgment", "listener", "mixture")]
+    from percept_models.streaming import dynamics, judgment, listener, mixture
+
+    modules = dynamics, judgment, listener, mixture
     return next(getattr(module, name) for module in modules if hasattr(module, name))

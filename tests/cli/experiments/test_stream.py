@@ -58,7 +58,7 @@ def test_verdicts(default):
 
 def test_a_model_that_ignores_w_fails_the_claims(monkeypatch):
     sound = judgment.kernel
-    monkeypatch.setattr(judgment, "kernel", lambda tile: lambda x, n, w, *rest: sound(tile)(x, n, w * 0 + 1e-4, *rest))
+    monkeypatch.setattr(judgment, "kernel", lambda x, n, w, *rest: sound(x, n, w * 0 + 1e-4, *rest))
     broken = percept.stream(map={"soa": [5, 10]}, buildup={"trials": 300}, switching={"tones": 60_000}, quiet=True)
     assert {claim.verdict for claim in claims.claims({"stream": broken})} == {"does not hold"}
 

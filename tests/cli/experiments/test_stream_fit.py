@@ -39,6 +39,7 @@ def test_the_fit_recovers_its_own_parameters(w_start, sd, soa_ms, tones):
     assert run.summary["headline"]["RMSE of the group means"] < 0.025
     assert run.summary["headline"]["RMSE of held-out listeners"] is None
     assert "nobody can be held out" in run.summary["cautions"][-1]
+    assert run.describe().tables[0].header == ["Model", "Parameters", "Group means"]
 
 
 def test_snyders_listeners(reference_data):

@@ -186,6 +186,8 @@ def test_swapped_percepts_are_doubted():
 def test_synthetic_phases_are_won_by_the_model_that_made_them(model):
     fitted = run(synthetic(model, listeners=9, trials=12))
     assert fitted.table("fit_scores").model[0] == fitted.summary["comparison"]["best"] == model
+    misses, shown = fitted.table("mixture_misses"), fitted.describe().tables[1].rows
+    assert [row[2] == "too small" for row in shown] == list(misses.eval("abs(difference) < 0.003 and p_holm < 0.05"))
 
 
 @pytest.mark.usefixtures("no_figures")

@@ -7,13 +7,11 @@ import pandas as pd
 from percept.data.wording import in_words
 from percept.paradigms.comparisons import pair_cautions
 from percept.paradigms.streaming.listener_figures import MODEL_NAMES
-from percept.paradigms.streaming.summary import MEASURES, Comparison, DataSummary
+from percept.paradigms.streaming.summary import MEASURES, NOTABLE_LOSS, Comparison, DataSummary
 from percept.report.content import counted, span
 from percept_models.streaming.competition import PUBLISHED_SOA_MS
 
 Tables = Mapping[str, pd.DataFrame]
-NOTABLE_LOSS = 0.003
-"""In nats per phase. Where all listeners agree, as in always opening with one stream, any loss is significant."""
 NOTABLE_OPENING_GAP = 0.15
 FEWEST_OPENINGS = 20
 MOST_DIFFERENCES = 3

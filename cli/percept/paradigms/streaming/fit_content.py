@@ -9,9 +9,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from percept.paradigms.streaming import listener_figures as figures
-from percept.paradigms.streaming.findings import NOTABLE_LOSS
 from percept.paradigms.streaming.measures import listeners_table, taken
-from percept.paradigms.streaming.summary import SHORT_NAMES, Comparison, DataSummary
+from percept.paradigms.streaming.summary import NOTABLE_LOSS, SHORT_NAMES, Comparison, DataSummary
 from percept.report.content import Figure, Table, number, span, with_interval
 from percept.report.style import short
 from percept.report.tests import comparison_tables
@@ -43,35 +42,34 @@ def _curve_parameters(run: Run) -> Table:
         ]
         for row in parameters.itertuples()
     ]
-    note = "Standard errors are from the jackknife over listeners."
+    note = "Standard errors are from the jackknife over listeners." if parameters.se.notna().any() else ""
     if "latency_low" in parameters:
         header.append(f"With key delays of 0 to {run.table('fit_latency').latency_s.max():g} s")
         for cells, row in zip(rows, parameters.itertuples(), strict=True):
             cells.append(span(row.latency_low, row.latency_high, ".2f"))
         note += " Curves cannot tell a late key press from a low w_start, so do not read it as the strength of a prior."
-    return Table("Parameters", header, rows, note)
+    return Table("Parameters", header, rows, note.strip())
+
+
+def _curve_scores(scores: pd.DataFrame) -> Table:
+    header, note = ["Model", "Parameters", "Group means"], ""
+    rows = [[row.model, str(row.parameters), number(row.rmse)] for row in scores.itertuples()]
+    if scores.held_out_rmse.notna().any():
+        header += ["Held-out listeners", "Held out, minus fitted"]
+        for cells, row in zip(rows, scores.itertuples(), strict=True):
+            excess = with_error(row.held_out_excess, row.held_out_excess_se, ".3f")
+            cells += [number(row.held_out_rmse), "" if row.model == "fitted" else excess]
+        note = (
+            "A held-out listener's own curves are predicted from a fit to the others, so that error includes "
+            "how much listeners differ. ± one standard error over listeners."
+        )
+    return Table("Error (RMSE)", header, rows, note)
 
 
 def curve_content(run: Run) -> Content:
-    scores = [
-        [
-            row.model,
-            str(row.parameters),
-            number(row.rmse),
-            number(row.held_out_rmse),
-            "" if row.model == "fitted" else with_error(row.held_out_excess, row.held_out_excess_se, ".3f"),
-        ]
-        for row in run.table("fit_scores").itertuples()
-    ]
-    errors = Table(
-        "Error (RMSE)",
-        ["Model", "Parameters", "Group means", "Held-out listeners", "Held out, minus fitted"],
-        scores,
-        "A held-out listener's own curves are predicted from a fit to the others, so that error includes "
-        "how much listeners differ. ± one standard error over listeners.",
-    )
     caption = "Listeners (dots: the group mean, with a band of one standard error) and the model (lines)."
-    return [errors, _curve_parameters(run)], [Figure("fit", caption, partial(figures.draw_fit, run.table("fit")))]
+    figure = Figure("fit", caption, partial(figures.draw_fit, run.table("fit")))
+    return [_curve_scores(run.table("fit_scores")), _curve_parameters(run)], [figure]
 
 
 def _scores(scores: pd.DataFrame) -> Table:
@@ -103,14 +101,16 @@ def _misses(misses: pd.DataFrame) -> Table:
         [
             row.part.capitalize(),
             with_interval(row.difference, row.low, row.high, "z.3f"),
-            "too small" if abs(row.difference) < NOTABLE_LOSS else number(row.p_holm, ".2g"),
+            "too small" if abs(row.difference) < NOTABLE_LOSS and row.p_holm < 0.05 else number(row.p_holm, ".2g"),
             f"{row.worst_semitones:g}",
         ]
         for row in misses.itertuples()
     ]
     title = f"The mixture listener minus {figures.MODEL_NAMES[misses.rival[0]]}, held out"
     header = ["Part of the score", "Nats per phase (95% interval)", "Holm's p", "Lowest at (semitones)"]
-    note = f"A difference under {NOTABLE_LOSS} is too small to test: the number of simulated trials alone can make one."
+    note = (
+        f"A difference under {NOTABLE_LOSS} is too small to count: the number of simulated trials alone can make one."
+    )
     return Table(title, header, rows, note)
 
 

@@ -8,6 +8,8 @@ from percept.paradigms.streaming.settings import Form
 from percept.report.content import counted
 
 FORMS = {"keys": "key holds", "phases": "a table of phases", "samples": "sampled reports", "curves": "buildup curves"}
+NOTABLE_LOSS = 0.003
+"""In nats per phase. Where all listeners agree, as in always opening with one stream, any loss is significant."""
 EARLY_S = 10.0
 """Buildup is summed up as the share of two streams over this much of the start of a trial."""
 MEASURES = {
