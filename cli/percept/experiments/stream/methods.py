@@ -1,9 +1,6 @@
 """The methods of a `stream` run, in words. Each sentence appears only if the run did what it says."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from percept.data.wording import in_words
 from percept.experiments.stream.config import Buildup, Config, Switching
@@ -12,9 +9,7 @@ from percept.paradigms.streaming.summary import EARLY_S, Comparison, data_method
 from percept.paradigms.streaming.units import FLUCTUATING, spacings, timings, w_label
 from percept.report.content import counted
 from percept.report.tests import comparison_methods
-
-if TYPE_CHECKING:
-    from percept.runner.stored import Run
+from percept.runner.stored import Run
 
 
 def _listener(config: Config, semitones: float) -> str:

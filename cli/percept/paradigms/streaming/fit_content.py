@@ -1,12 +1,11 @@
 """The tables and figures with which a report shows a fit to listeners."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from percept.paradigms.streaming import listener_figures as figures
 from percept.paradigms.streaming.measures import listeners_table, taken
@@ -14,11 +13,7 @@ from percept.paradigms.streaming.summary import NOTABLE_LOSS, SHORT_NAMES, Compa
 from percept.report.content import Figure, Table, number, span, with_interval
 from percept.report.style import short
 from percept.report.tests import comparison_tables
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from percept.runner.stored import Run
+from percept.runner.stored import Run
 
 Content = tuple[list[Table], list[Figure]]
 

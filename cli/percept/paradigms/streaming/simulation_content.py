@@ -1,20 +1,15 @@
 """The tables and figures with which a report shows the simulated listener."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from percept.paradigms.streaming import figures
 from percept.paradigms.streaming.fit_content import Content, with_error
 from percept.paradigms.streaming.units import Answer, Timing
 from percept.report.content import Figure, Table, number
 from percept.report.plots import palette
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from percept.runner.stored import Run
+from percept.runner.stored import Run
 
 MOST_TERMINAL_ROWS = 25
 
