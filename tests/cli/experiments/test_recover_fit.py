@@ -55,3 +55,8 @@ def test_one_model_under_two_names_is_pointed_out_and_shares_every_pick(no_figur
     run = percept.recover(run=fitted, studies=1, model_files="mine.py", quiet=True)
     assert (run.table("confusion")[["cells", "studies"]] == 0.5).all(axis=None)
     assert "1 study with 4 subjects and 60 trials per cell" in run.describe().methods[0]
+
+
+def test_the_methods_describe_no_group_selection_for_one_subject(no_figures):
+    fitted = fit(ordered_study(people=1), {"order": "rows"}, models=["line", "irm"])
+    assert "random-effects" not in " ".join(percept.recover(run=fitted, studies=1, quiet=True).describe().methods)

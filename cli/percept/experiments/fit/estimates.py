@@ -94,4 +94,5 @@ def comparison_table(study: Study, found: list[Measure]) -> pd.DataFrame:
         tests = design_tests(study.by_subject(measure.tested), study.group, study.covariates)
         labels = {"model": measure.model, "parameter": measure.name, "scale": scale_name(measure.name, measure.skewed)}
         tables.append(tests.assign(**labels)[[*labels, *tests]])
-    return pd.concat(tables, ignore_index=True).iloc[: None if found else 0]
+    table = pd.concat(tables, ignore_index=True)
+    return table if found else table.head(0)  # With every parameter fixed, the blank only gives the columns.

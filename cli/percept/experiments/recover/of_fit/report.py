@@ -95,7 +95,9 @@ def _methods(config: Config, summary: Summary, recovery: pd.DataFrame) -> list[s
     sizes = [f"{counted(row.subjects, 'subject')} and {row.trials:,} trials per cell" for row in recovery.itertuples()]
     people = "drawn with replacement from the real ones" if config.subjects else "those of the real study"
     trials = ", repeated or cut to the planned length" if config.trials else ""
-    comparing = f" Every model was fitted too, and judged by AIC. {wording.SELECTION}"
+    comparing = " Every model was fitted too, and judged by AIC."
+    if recovery.subjects.max() > 1:
+        comparing += f" {wording.SELECTION}"
     return [
         f"From each model's fits to {summary.data.name} we simulated {config.studies:,} "
         f"{'study' if config.studies == 1 else 'studies'} with {', and as many with '.join(dict.fromkeys(sizes))} "
@@ -144,5 +146,5 @@ def describe(run: Run) -> Report:
         figures,
         _methods(run.config, summary, recovery),
         _cautions(summary, recovery),
-        "synthetic data" if summary.synthetic else "simulated from fits",
+        wording.stamp(summary.data) or "simulated from fits",
     )
