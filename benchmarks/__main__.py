@@ -1,11 +1,23 @@
-"""The speed goals in one run: python -m benchmarks [TRIALS.csv]
+"""The speed goals in one run: python -m benchmarks
 
-Each benchmark gets its own process, because JAX sizes its thread pools when it starts.
+PERCEPT_REFERENCE_DATA names the folder of real data. Each benchmark gets its own process, because JAX sizes its thread
+pools when it starts.
 """
 
+import os
 import subprocess
 import sys
+from pathlib import Path
 
-for words in (["sctrnn", *sys.argv[1:]], ["localize"], ["stream"], ["commands", "cores", "tiny"]):
-    print(f"\n== {words[0]} ==", flush=True)
-    subprocess.run([sys.executable, "-m", f"benchmarks.{words[0]}", *words[1:]], check=True)
+data = Path(os.environ["PERCEPT_REFERENCE_DATA"])
+trials, phases = data / "tsfasman2022" / "trials.csv", data / "streaming" / "rankin2015_phases.csv"
+for name, *words in (
+    ["sctrnn", trials],
+    ["observers", trials],
+    ["localize_command"],
+    ["stream"],
+    ["stream_rivals", phases],
+    ["commands", "sweep", "cores"],
+):
+    print(f"\n== {name} ==", flush=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *words], check=True)

@@ -47,8 +47,8 @@ def main() -> None:
     # A run uses one BLAS thread, so do not start the others. That saves `stream` 8% of its CPU time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and drawing make many long-lived objects, which the collector would otherwise keep visiting.
-    # That saves `stream` 10% of its CPU time, and `localize` 4%.
-    gc.set_threshold(200_000)
+    # That saves `stream` over 10% of its CPU time.
+    gc.set_threshold(1_000_000)
     sys.stdout, sys.stderr = _dependable(sys.stdout), _dependable(sys.stderr)
     try:
         from percept.commands.app import app

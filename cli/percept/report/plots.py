@@ -62,7 +62,8 @@ def linked_means(axes: Axes, people: pd.DataFrame, colours: Mapping[str, str]) -
         values, colour = people[condition].dropna().to_numpy(float), colours[condition]
         axes.plot([place] * len(values), values, "o", color=colour, markersize=2.5, alpha=0.55, markeredgewidth=0)
         if len(values) > 1:
-            beside = place + (-0.15 if place == 0 else 0.15)
+            is_linked_from_left = people.iloc[:, :place].notna().any(axis=1)[people[condition].notna()].any()
+            beside = place + (0.15 if is_linked_from_left else -0.15)
             axes.vlines(beside, *mean_estimate(values).interval(), color=colour)
             axes.plot(beside, values.mean(), "D", color=colour, markersize=4.5)
     names = [short(str(condition), 14) for condition in people]
