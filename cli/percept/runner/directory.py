@@ -23,8 +23,8 @@ def runs_folder() -> Path:
 
 
 def shown(path: Path) -> str:
-    """Relative to the working directory where it lies below it."""
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    """Relative to the working directory where it lies below it. Forward slashes can be pasted into any shell."""
+    return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
 
 
 def command_line(words: Iterable[str]) -> str:
@@ -35,7 +35,7 @@ def command_line(words: Iterable[str]) -> str:
 
 
 def resume_command(path: Path) -> str:
-    name = Path(shown(path)).as_posix()  # Every shell on Windows passes a forward slash on unchanged.
+    name = shown(path)
     return command_line(["percept", "runs", "resume", f"./{name}" if name.startswith(("-", "~")) else name])
 
 
