@@ -11,6 +11,7 @@ from percept_models.sctrnn.regression import Floats, Trials, cell_means, residua
 from percept_models.statistics.comparisons import choose_design
 
 Numbers = NDArray[np.integer]
+TRIALS_AT_ONCE = 100_000
 
 
 class Population(NamedTuple):
@@ -46,16 +47,17 @@ def _draw_trials(
     population: Population, who: Numbers, trials: int, random: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """The slope weights and the squares of new trials for each of `who`."""
-    first = (population.counts.cumsum() - population.counts)[who]
-    rows, lacks_slope = np.empty((*who.shape, trials), int), np.ones(who.shape, bool)
-    while lacks_slope.any():
-        drawn = random.random((lacks_slope.sum(), trials)) * population.counts[who[lacks_slope], None]
-        rows[lacks_slope] = first[lacks_slope, None] + drawn.astype(int)
-        stimulus = population.stimulus.take(rows)
-        lacks_slope = np.ptp(stimulus, axis=-1) == 0
+    first, counts = (population.counts.cumsum() - population.counts)[who, None], population.counts[who, None]
+    rows = first + (random.random((len(who), trials)) * counts).astype(int)
+    stimulus = population.stimulus.take(rows)
     centred = stimulus - stimulus.mean(-1, keepdims=True)
-    squares = (centred**2).sum(-1)
-    return np.einsum("spt,sptk->spk", centred, population.shares.take(rows, 0)) / squares[..., None], squares
+    squares = np.vecdot(centred, centred)
+    weights = (centred[:, None] @ population.shares.take(rows, 0))[:, 0]
+    has_slope = np.ptp(stimulus, axis=-1) > 0
+    weights /= np.where(has_slope, squares, 1)[:, None]
+    if not has_slope.all():
+        weights[~has_slope], squares[~has_slope] = _draw_trials(population, who[~has_slope], trials, random)
+    return weights, squares
 
 
 def simulate_studies(
@@ -77,7 +79,9 @@ def simulate_studies(
     is_own = size.paired and size.subjects is None
     who = np.tile(np.arange(own), (studies, 1)) if is_own else random.integers(own, size=(studies, people))
     if size.trials:
-        weights, squares = _draw_trials(population, who, size.trials, random)
+        parts = np.array_split(who.ravel(), -(-who.size * size.trials // TRIALS_AT_ONCE))
+        drawn = zip(*(_draw_trials(population, part, size.trials, random) for part in parts), strict=True)
+        weights, squares = (np.concatenate(each).reshape(*who.shape, *each[0].shape[1:]) for each in drawn)
         index = 1 - np.einsum("sphk,spk->shp", curves[who], weights)
     else:
         squares = population.squares[who]

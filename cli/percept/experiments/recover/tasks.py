@@ -118,12 +118,10 @@ def plan(config: Config) -> Plan[Config, Inputs | of_fit.Inputs]:
     subjects = _subjects(config, training, reference, paired)
     _check_size(config, reference, subjects.population)
 
-    tasks, most_values = [], VALUES_PER_BLOCK
+    tasks = []
     for true_h, people, trials in product(config.true_h, config.subjects or [0], config.trials or [0]):
-        values = (
-            (people or len(subjects.population.counts)) * (1 if paired else 2) * KNOTS * (len(config.swept) + trials)
-        )
-        block, most_values = int(np.clip(VALUES_PER_BLOCK // values, 1, 250)), max(most_values, values)
+        drawn_cells = (people or len(subjects.population.counts)) * (1 if paired else 2)
+        block = int(np.clip(VALUES_PER_BLOCK // (drawn_cells * (KNOTS * len(config.swept) + trials)), 1, 250))
         size, count = StudySize(people or None, trials or None, paired), block * BLOCKS_PER_TASK
         for first in range(0, studies, count):
             replicates = range(studies)[first : first + count]
@@ -133,7 +131,7 @@ def plan(config: Config) -> Plan[Config, Inputs | of_fit.Inputs]:
         config.model_copy(update=resolved),
         tasks,
         Inputs(training, reference, subjects.population, tasks),
-        task_bytes=50 * 2**20 + 24 * most_values,
+        task_bytes=100 * 2**20,
         files=training.analysed_files,
         notices=[training.notice],
         unused=config.unused_settings() | {"models": "it is for a fit, and this is a training run"},
